@@ -1,0 +1,1 @@
+"""Principal component analysis for people who must defend a number."""

@@ -1,0 +1,117 @@
+"""Text that is worded only when it is shown, in English, Turkish or Bosnian.
+
+Every sentence for a user is made with `say` or `count`, whose templates must be literals so that they can be
+extracted into the gettext catalogues beside this file. A plain `str` is the user's own text, and is never translated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from numbers import Number
+from string import Formatter
+from typing import Any, NamedTuple
+
+LANGUAGES = ("en", "tr", "bs")
+
+
+class Text:
+    """An English template and its parameters.
+
+    A parameter is a number (localised under its format spec), a user's string, another `Text`, or a list of these.
+    """
+
+    __slots__ = ("parameters", "plural", "template")
+
+    def __init__(self, template: str, parameters: Mapping[str, Any], plural: str | None = None) -> None:
+        self.template = template
+        self.parameters = parameters
+        self.plural = plural
+
+    def __str__(self) -> str:
+        return render(self)
+
+    def __repr__(self) -> str:
+        return f"Text({render(self)!r})"
+
+
+class Joined(NamedTuple):
+    """Pieces of text shown one after another."""
+
+    parts: tuple[Words, ...]
+    separator: str
+
+    def __str__(self) -> str:
+        return render(self)
+
+
+Words = Text | Joined | str
+
+
+def say(template: str, /, **parameters: Any) -> Text:
+    """Mark a sentence for translation: ``say("{name} has weight {weight:.3f}.", name=name, weight=weight)``."""
+    return Text(template, parameters)
+
+
+def count(singular: str, plural: str, n: int, /, **parameters: Any) -> Text:
+    """Mark a sentence whose form depends on `n`: ``count("{n} row", "{n:,} rows", m)``."""
+    return Text(singular, {"n": n, **parameters}, plural)
+
+
+def joined(parts: Iterable[Words], separator: str = " ") -> Joined:
+    """Put sentences, or items, one after another."""
+    return Joined(tuple(parts), separator)
+
+
+def listed(items: Iterable[Words], most: int = 8, total: int | None = None) -> list[Words]:
+    """Shorten a list to `most` items and a count of the others. `total` is the full length if `items` is a part."""
+    shown = list(items)
+    rest = (len(shown) if total is None else total) - len(shown[:most])
+    return [*shown[:most], say("{n:,} more", n=rest)] if rest > 0 else shown
+
+
+def quoted(names: Iterable[str], most: int = 8, total: int | None = None) -> list[Words]:
+    """`listed`, with each of the user's names in quotation marks."""
+    return listed((f'"{name}"' for name in names), most, total)
+
+
+def number(value: Any, spec: str = "", lang: str = "en") -> str:
+    """Format a number by a Python format spec, with the marks of a language."""
+    plain = format(value, spec)
+    if plain.startswith("-") and not plain.strip("-0.%"):
+        plain = plain[1:]
+    if lang == "en":
+        return plain
+    from loadstone.locale.catalogues import localise
+
+    return localise(plain, lang)
+
+
+def render(words: Any, lang: str = "en", spec: str = "") -> str:
+    """Word a `Text`, or anything that can be one of its parameters."""
+    if isinstance(words, str):
+        return words
+    if isinstance(words, Text):
+        pieces = []
+        for literal, name, field_spec, _ in Formatter().parse(_template(words, lang)):
+            pieces.append(literal)
+            if name is not None:
+                pieces.append(render(words.parameters[name], lang, field_spec or ""))
+        return "".join(pieces)
+    if isinstance(words, Joined):
+        return words.separator.join(render(part, lang) for part in words.parts)
+    if isinstance(words, list | tuple):
+        items = [render(item, lang, spec) for item in words]
+        if len(items) < 2:
+            return "".join(items)
+        return render(say("{others} and {last}", others=", ".join(items[:-1]), last=items[-1]), lang)
+    return number(words, spec, lang) if isinstance(words, Number) else str(words)
+
+
+def _template(text: Text, lang: str) -> str:
+    if lang == "en":
+        return text.plural if text.plural and text.parameters["n"] != 1 else text.template
+    from loadstone.locale.catalogues import translations
+
+    if text.plural:
+        return translations(lang).ngettext(text.template, text.plural, text.parameters["n"])
+    return translations(lang).gettext(text.template)

@@ -1,0 +1,1 @@
+"""Plain functions on float64 arrays: no files, frames, prose or charts."""

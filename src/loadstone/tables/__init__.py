@@ -1,0 +1,1 @@
+"""Files, frames, arrays and Dask collections become one labelled source of batches."""

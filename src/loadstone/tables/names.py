@@ -1,0 +1,61 @@
+"""Match the names that a user typed to the columns or rows that exist."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from loadstone.errors import DataError
+from loadstone.locale import joined, quoted, say
+
+
+def fold(name: str) -> str:
+    """A name without its letter case, accents and spacing, so that "ÜRÜN  kodu" meets "urun kodu"."""
+    if not name.isascii():
+        letters = unicodedata.normalize("NFKD", name.replace("ı", "i"))
+        name = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    return " ".join(name.casefold().split())
+
+
+def resolve(typed: Iterable[str], available: Sequence[str], option: str) -> list[str]:
+    """The available names that `typed` means, in the order typed and without repeats.
+
+    An entry may list several names with commas. The longest run of pieces that is itself a name wins, so a name that
+    holds a comma needs no escape. Letter case and accents are forgiven where that leaves one match.
+    """
+    exact = set(available)
+    folded: dict[str, str | None] = {}
+
+    def match(name: str) -> str | None:
+        if name in exact:
+            return name
+        if not folded:
+            for known in available:
+                folded[fold(known)] = None if fold(known) in folded else known
+        return folded.get(fold(name))
+
+    longest = 1 + max((name.count(",") for name in available), default=0)
+    found: dict[str, None] = {}
+    for entry in typed:
+        pieces = entry.split(",")
+        while pieces:
+            for length in range(min(longest, len(pieces)), 0, -1):
+                if (name := match(",".join(pieces[:length]))) is not None:
+                    found[name] = None
+                    break
+            else:
+                if pieces[0].strip():
+                    raise _unknown(pieces[0].strip(), available, option)
+            pieces = pieces[length:]
+    return list(found)
+
+
+def _unknown(name: str, available: Sequence[str], option: str) -> DataError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, available[:2000], n=1)
+    parts = [say('{option} names "{name}", which is not among {names}.', option=option, name=name,
+                 names=quoted(available, 20))]  # fmt: skip
+    if close:
+        parts.append(say('Did you mean "{name}"?', name=close[0]))
+    return DataError("unknown-name", joined(parts))

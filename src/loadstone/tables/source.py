@@ -1,0 +1,159 @@
+"""The one type that every input becomes: a labelled source of batches of rows."""
+
+from __future__ import annotations
+
+import functools
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
+
+import numpy as np
+
+from loadstone.errors import Cell
+from loadstone.findings import Finding
+from loadstone.locale import Words
+from loadstone.numerics.arrays import Floats, Ints, Matrix
+
+T = TypeVar("T")
+
+LabelColumn = Any
+"""A NumPy array or a Polars series. Both take an array of positions as an index."""
+
+
+class TableOptions(NamedTuple):
+    """How to get from an input to a table. Lists of names are as the user typed them: see `names.resolve`."""
+
+    label: tuple[str, ...] = ()
+    criteria: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    sheet: str | None = None
+    transpose: bool = False
+    drop_row: tuple[str, ...] = ()
+    keep_row: tuple[str, ...] = ()
+    decimal: str | None = None
+    separator: str | None = None
+    encoding: str | None = None
+    matrix: bool = False
+    """The input is a correlation or covariance matrix. The cells of an omitted triangle arrive as NaN."""
+    names: tuple[str, ...] = ()
+    """Names for the columns of a bare array."""
+    extras: tuple[str, ...] = ()
+    """Numeric columns that are no criteria (response, row weights). They follow the criteria, in this order."""
+    period: str | None = None
+    """A column that is read as a label whatever it holds, and becomes the last label column."""
+    applying: bool = False
+    """`criteria` are the exact names that a fitted model needs, in its order. One row is enough."""
+    scheduler: str | None = None
+
+
+class Place(NamedTuple):
+    """Where a cell lies in the user's input."""
+
+    words: Words
+    cell: Cell | None = None
+
+
+def label_texts(column: LabelColumn) -> list[str]:
+    """The cells of a label column as text."""
+    cells = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
+    return ["" if cell is None else str(cell) for cell in cells]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of a table.
+
+    Attributes
+    ----------
+    values
+        Rows by `Source.columns`, less `Source.shift`. A missing cell is NaN; an infinite one stays infinite.
+    start
+        How many rows of the table come before these.
+    labels
+        Gives one column for each of `Source.label_names`. It is called only when names are needed.
+    locate
+        Gives the place of ``values[row, column]`` in a file, such as "line 12" or "cell C7".
+    """
+
+    values: Matrix
+    start: int = 0
+    labels: Callable[[], Sequence[LabelColumn]] = tuple
+    locate: Callable[[int, int], Place] | None = None
+
+    def names(self, rows: Ints) -> list[str]:
+        """What some rows are called: their labels joined, or else their number, counted from 1."""
+        cells = [label_texts(column[rows]) for column in self.labels()]
+        names = [" ".join(filter(None, parts)) for parts in zip(*cells, strict=True)] if cells else [""] * len(rows)
+        return [name or str(self.start + row + 1) for name, row in zip(names, rows.tolist(), strict=True)]
+
+
+@dataclass
+class Reading:
+    """What was read and what was left out. For a streamed file it is complete after the first full pass.
+
+    Attributes
+    ----------
+    name
+        The file's name without its folder, or None for a table in memory.
+    paths
+        The files that were read, which no output may overwrite.
+    details
+        Short phrases on how it was read, such as 'sheet "Data"' or "decimal comma".
+    left_out
+        A phrase for each kind of row or column that was set aside, with the reason.
+    findings
+        Doubts about the reading. A healthy table has none.
+    """
+
+    name: str | None = None
+    paths: tuple[Path, ...] = ()
+    details: list[Words] = field(default_factory=list)
+    left_out: list[Words] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+@dataclass(kw_only=True)
+class Source(ABC):
+    """A table that can be read any number of times.
+
+    Attributes
+    ----------
+    columns
+        The criteria, then `TableOptions.extras`.
+    shift
+        What was taken from each column before it became float64. It is 0 but for integers beyond 2⁵².
+    directions
+        +1 for a benefit and −1 for a cost, where the input declares them.
+    """
+
+    columns: tuple[str, ...]
+    shift: Floats
+    label_names: tuple[str, ...] = ()
+    directions: Mapping[str, int] = field(default_factory=dict)
+    reading: Reading = field(default_factory=Reading)
+    kind: Literal["memory", "stream", "cluster"] = "stream"
+
+    @abstractmethod
+    def batches(self) -> Iterator[Batch]:
+        """The rows in order, in batches that are never empty and stay valid after the next is read."""
+
+    def reduce(self, work: Callable[[Batch], T], merge: Callable[[T, T], T], positions: bool = False) -> T:
+        """Apply `work` to every batch, and merge neighbouring results in order.
+
+        On a cluster both run on the workers, and `Batch.start` counts from the top of the whole table only when
+        `positions` is set, since that takes a pass of its own.
+        """
+        return functools.reduce(merge, map(work, self.batches()))
+
+
+@dataclass(kw_only=True)
+class MemorySource(Source):
+    """A table in memory: one batch."""
+
+    batch: Batch
+    kind: Literal["memory", "stream", "cluster"] = "memory"
+
+    def batches(self) -> Iterator[Batch]:
+        yield self.batch

@@ -1,0 +1,178 @@
+"""Tables with missing cells: moments for each pair of columns, and filling."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from loadstone.numerics.arrays import Floats, Mask, diagonal, outer, ratio
+from loadstone.numerics.moments import Moments, moments_of, power_scale
+from loadstone.numerics.retention import kaiser
+from loadstone.numerics.spectrum import decompose, standardise
+from loadstone.numerics.threads import spans
+
+MOST_ITERATIONS = 500
+
+
+class PairMoments(NamedTuple):
+    """Moments over the rows where both columns of a pair are present, in the units of `Moments`.
+
+    ``offset[j, k]`` and ``squares[j, k]`` are column j's mean and centred sum of squares over the rows that it shares
+    with column k. `totals` is (rows, Σw, Σw²) over all rows, and `weight_squares` is Σw² for each column.
+    """
+
+    totals: Floats
+    weight: Floats
+    weight_squares: Floats
+    origin: Floats
+    scale: Floats
+    offset: Floats
+    squares: Floats
+    cross: Floats
+    low: Floats
+    high: Floats
+
+    def merge(self, other: PairMoments) -> PairMoments:
+        scale = np.maximum(self.scale, other.scale)
+        origin = np.where(diagonal(self.weight) > 0, self.origin, other.origin)
+        weight = self.weight + other.weight
+        shrinks = [part.scale / scale for part in (self, other)]
+        own, theirs = (
+            (part.origin / scale - origin / scale)[:, None] + part.offset * shrink[:, None]
+            for part, shrink in zip((self, other), shrinks, strict=True)
+        )
+        apart, share = theirs - own, ratio(other.weight, weight)
+        between = apart * share * self.weight
+        squares, cross = between * apart, between * apart.T
+        for part, shrink in zip((self, other), shrinks, strict=True):
+            squares += part.squares * shrink[:, None] ** 2
+            cross += part.cross * outer(shrink, shrink)
+        totals, weight_squares = self.totals + other.totals, self.weight_squares + other.weight_squares
+        ranges = np.fmin(self.low, other.low), np.fmax(self.high, other.high)
+        return PairMoments(totals, weight, weight_squares, origin, scale, own + apart * share, squares, cross, *ranges)
+
+    def mean_filled(self) -> Moments:
+        """The moments of the table with each gap filled by its column's mean."""
+        apart = self.offset - diagonal(self.offset)[:, None]
+        return self._moments(self.cross + self.weight * apart * apart.T)
+
+    def undefined(self) -> Mask:
+        """The pairs of varying columns that do not both vary over the rows that they share."""
+        varying = self.mean_filled().varying
+        flat = self.squares <= 1e-13 * (self.squares + self.weight * self.offset**2)
+        return (flat | flat.T) & varying & varying[:, None]
+
+    def with_correlations(self, matrix: Floats) -> Moments:
+        """Moments that have each column's own mean and deviation, and these correlations."""
+        weight, (_, total, total_squares) = diagonal(self.weight), self.totals
+        variances = ratio(diagonal(self.squares), weight - ratio(self.weight_squares, weight))
+        lengths = np.sqrt(np.maximum(variances, 0) * (total - total_squares / total))
+        return self._moments(matrix * outer(lengths, lengths))
+
+    def _moments(self, cross: Floats) -> Moments:
+        rows, weight, weight_squares = self.totals
+        columns = self.origin, self.scale, diagonal(self.offset), diagonal(cross)
+        return Moments(int(rows), weight, weight_squares, *columns, cross, self.low, self.high)
+
+
+def pairwise_correlations(pairs: PairMoments) -> Floats:
+    """Each correlation from the rows that have both of its cells."""
+    lengths = np.sqrt(np.maximum(pairs.squares, 0))
+    varying = pairs.mean_filled().varying
+    return ratio(pairs.cross, lengths * lengths.T) * (varying & varying[:, None])
+
+
+def pair_moments(values: Floats, weights: Floats | None) -> PairMoments:
+    """The pair moments of rows in which NaN marks a gap."""
+    m = len(values)
+    w = np.ones(m) if weights is None else weights
+    values = np.asfortranarray(values)
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    scale, absent = power_scale(low, high), np.isnan(values)
+    origin = np.nan_to_num(np.clip(present_means(values[:: max(1, m // 128)], None, low), low, high))
+    apart = (values - origin) / scale
+    np.copyto(apart, 0.0, where=absent)
+    weighted = apart if weights is None else apart * w[:, None]
+    # A complete row adds the same to every pair, so only the rows with gaps need products with the mask.
+    holed = absent.any(axis=1)
+    whole, some, present = w * ~holed, apart[holed], 1.0 - absent[holed]
+    kept = present * w[holed, None]
+    weight = whole.sum() + kept.T @ present
+    sums = (whole @ apart)[:, None] + some.T @ kept
+    squares = (whole @ (apart * apart))[:, None] + (some * some).T @ kept
+    offset = ratio(sums, weight)
+    totals, weight_squares = np.array([m, w.sum(), w @ w]), whole @ whole + w[holed] @ kept
+    centred = squares - sums * offset, weighted.T @ apart - sums * offset.T
+    return PairMoments(totals, weight, weight_squares, origin, scale, offset, *centred, low, high)
+
+
+def present_means(values: Floats, weights: Floats | None, otherwise: Floats | float = np.nan) -> Floats:
+    """Each column's mean over the cells that it has."""
+    w = np.ones(len(values)) if weights is None else weights
+    present = ~np.isnan(values)
+    first = values[present.argmax(axis=0), np.arange(values.shape[1])]
+    weight = w @ present
+    return np.where(weight > 0, first + ratio(w @ np.where(present, values - first, 0.0), weight), otherwise)
+
+
+class Filler(NamedTuple):
+    """What fills a gap: the column's mean or, given components, what the rest of the row predicts.
+
+    `vectors` are eigenvectors, and `shrinkage` is (λ − σ²) / λ for each, with σ² the mean of the eigenvalues left.
+    """
+
+    means: Floats
+    deviations: Floats | None = None
+    vectors: Floats | None = None
+    shrinkage: Floats | None = None
+
+
+def fill(values: Floats, filler: Filler) -> Floats:
+    """A copy of the rows with every NaN filled."""
+    absent = np.isnan(values)
+    filled = np.where(absent, filler.means, values)
+    if filler.vectors is None or filler.deviations is None or filler.shrinkage is None:
+        return filled
+    # The filled cells are their own shrunken reconstruction: a q × q system for each row.
+    vectors = filler.vectors * np.sqrt(filler.shrinkage)
+    holed = np.flatnonzero(absent.any(axis=1))
+    for span in spans(len(holed), 2_000_000 // vectors.size):
+        rows = holed[span]
+        known = standardise(filled[rows], filler.means, filler.deviations) @ vectors
+        system = np.eye(vectors.shape[1]) - (vectors.T * absent[rows, None]) @ vectors
+        guess = np.linalg.solve(system, known[..., None])[..., 0] @ vectors.T
+        filled[rows] += absent[rows] * guess * filler.deviations
+    return filled
+
+
+def impute(values: Floats, weights: Floats | None) -> tuple[Filler, int, bool]:
+    """Regularised iterative PCA (Josse and Husson 2012): the filler, the iterations taken, and whether it settled.
+
+    Kaiser's rule on the mean-filled table sets the number of components, leaving at least one for the noise.
+    """
+    absent = np.isnan(values).any(axis=1)
+    holed = values[absent]
+    wide = len(values) <= values.shape[1]
+    filler = Filler(present_means(values, weights))
+    holed_weights, other_weights = (None, None) if weights is None else (weights[absent], weights[~absent])
+    others = None if wide or absent.all() else moments_of(values[~absent], other_weights)
+    filled, q = fill(holed, filler), 0
+    for iteration in range(1, MOST_ITERATIONS + 1):
+        if others is None:
+            table = values.copy()
+            table[absent] = filled
+            moments = moments_of(table, weights, keep_rows=wide)
+        else:
+            moments = others.merge(moments_of(filled, holed_weights)) if len(holed) else others
+        spectrum = decompose(moments)
+        length = min(len(spectrum.values), int(moments.varying.sum()))
+        if length < 2:
+            return filler, 0, True
+        q = q or max(1, min(int(kaiser(spectrum)), int(spectrum.rank) - 1))
+        shrinkage = np.clip(1 - ratio(spectrum.values[q:length].mean(), spectrum.values[:q], 1.0), 0, 1 - 1e-9)
+        filler = Filler(moments.means, moments.deviations, spectrum.vectors(q), shrinkage)
+        before, filled = filled, fill(holed, filler)
+        if np.abs(ratio(filled - before, moments.deviations)).max(initial=0) < 1e-7:
+            return filler, iteration, True
+    return filler, MOST_ITERATIONS, False

@@ -1,0 +1,115 @@
+"""Regression on components, from moments whose last column is the response."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from loadstone.numerics.arrays import Floats, Ints, ratio
+from loadstone.numerics.inference import LEVEL
+from loadstone.numerics.moments import Moments
+from loadstone.numerics.spectrum import Spectrum
+
+FACTORS = slice(None, -1)
+_RUNS = 1021
+
+
+def component_slopes(moments: Moments, spectrum: Spectrum) -> Floats:
+    """(…, k): the slope of the standardised response on each component's scores. A null component gets 0."""
+    inverse, vectors = moments.inverse_lengths, spectrum.vectors()
+    if moments.root is not None:
+        unit = moments.root * inverse
+        along = unit[:, -1] @ (unit[:, :-1] @ vectors)
+    else:
+        assert moments.cross is not None
+        along = ((moments.cross[..., -1, :-1] * inverse[..., :-1] * inverse[..., -1:])[..., None, :] @ vectors)[
+            ..., 0, :
+        ]
+    return ratio(along, spectrum.values)
+
+
+def slope_path(spectrum: Spectrum, slopes: Floats) -> Floats:
+    """(…, n, k): the standardised coefficients for every q, by one cumulative sum."""
+    return np.cumsum(spectrum.vectors() * slopes[..., None, :], axis=-1)
+
+
+def unexplained(moments: Moments, spectrum: Spectrum, slopes: Floats) -> Floats:
+    """(k,): 1 − R² for every q, summed from the small end so that a close fit keeps its digits."""
+    parts = slopes**2 * spectrum.values
+    if moments.root is None:
+        left = max(1 - parts.sum(), 0.0)
+    else:
+        unit = moments.root * moments.inverse_lengths
+        left = ((unit[:, -1] - unit[:, :-1] @ (spectrum.vectors() @ slopes)) ** 2).sum()
+    later: Floats = np.append(np.cumsum(parts[:0:-1])[::-1], 0.0) + left
+    return later
+
+
+def held_out_errors(train: Moments, spectrum: Spectrum, test: Moments) -> Floats:
+    """(…, k): the weighted sum of squared errors on `test` for every q, in units of the response's `scale`."""
+    path = slope_path(spectrum, component_slopes(train, spectrum))
+    path *= (train.inverse_lengths[..., :-1] * np.sqrt(train.squares[..., -1:]))[..., None]
+    contrast = np.concatenate([-path, np.ones_like(path[..., :1, :])], axis=-2)
+    shrink = test.scale / train.scale
+    apart = (test.origin - train.origin) / train.scale + test.offset * shrink - train.offset
+    bias = (apart[..., None, :] @ contrast)[..., 0, :]
+    contrast *= shrink[..., None]
+    if test.cross is None:
+        assert test.root is not None
+        spread = ((test.root @ contrast) ** 2).sum(axis=-2)
+    else:
+        spread = np.maximum((contrast * (test.cross @ contrast)).sum(axis=-2), 0)
+    errors: Floats = spread + np.asarray(test.weight)[..., None] * bias**2
+    return errors
+
+
+@lru_cache(maxsize=4)
+def _fold_pattern(folds: int, seed: int) -> Ints:
+    runs = np.tile(np.arange(folds), (_RUNS if folds <= 1000 else 1, 1))
+    return np.random.default_rng(seed).permuted(runs, axis=1).ravel()
+
+
+def fold_of(positions: Ints, folds: int, seed: int) -> Ints:
+    """Each row's fold, from its position alone: every run of K rows is dealt to the K folds in a seeded order."""
+    return _fold_pattern(folds, seed).take(positions, mode="wrap")
+
+
+class Estimates(NamedTuple):
+    """Coefficients with standard errors, t, two-sided p and 95% intervals."""
+
+    value: Floats
+    error: Floats
+    t: Floats
+    p: Floats
+    low: Floats
+    high: Floats
+
+
+def t_quantile(df: float) -> float:
+    """The multiplier of a two-sided 95% interval."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, (1 + LEVEL) / 2))
+
+
+def t_tests(values: Floats, errors: Floats, df: float) -> Estimates:
+    """Student's tests and intervals. All but the values are NaN when no degrees of freedom are left."""
+    from scipy.special import stdtr
+
+    t, half = ratio(values, errors, np.nan), t_quantile(df) * errors
+    return Estimates(values, errors, t, 2 * stdtr(df, -np.abs(t)), values - half, values + half)
+
+
+def f_test(left: float, q: int, df: float) -> tuple[float, float]:
+    """F and its p, from 1 − R²."""
+    from scipy.special import fdtrc
+
+    statistic = float(ratio((1 - left) * df, left * q, np.nan))
+    return statistic, float(fdtrc(q, df, statistic))
+
+
+def prediction_margin(t_squared: Floats, residual_deviation: float, m: float, df: float) -> Floats:
+    """Half the width of the 95% interval for a new row, given its T² in the kept components."""
+    return t_quantile(df) * residual_deviation * np.sqrt(1 + 1 / m + t_squared / (m - 1))

@@ -1,0 +1,74 @@
+"""One Python thread per core with BLAS held to one thread, which beats threaded BLAS on small matrices."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+class _Limit:
+    """The limit is process-wide, so the first caller in sets it and the last one out restores it."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.holders = 0
+        self.allowed = 1
+        self.limiter: Any = None
+
+    @contextmanager
+    def held(self) -> Iterator[int]:
+        with self.lock:
+            if not self.holders:
+                cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+                self.allowed = min([cores, *(library.num_threads for library in _blas().lib_controllers)])
+                self.limiter = _blas().limit(limits=1)
+            self.holders += 1
+        try:
+            yield self.allowed
+        finally:
+            with self.lock:
+                self.holders -= 1
+                if not self.holders:
+                    self.limiter.restore_original_limits()
+
+
+_limit = _Limit()
+_worker = threading.local()
+
+
+def thread_map(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
+    """`work` of each item, in order, on as many threads as BLAS was allowed.
+
+    The caller splits the work, and not by the number of threads, so that results repeat on any machine.
+    """
+    if len(items) < 2 or getattr(_worker, "busy", False):
+        yield from map(work, items)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    with _limit.held() as threads:
+        pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
+        try:
+            yield from pool.map(work, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+def spans(length: int, size: int) -> list[slice]:
+    """Consecutive slices of at most `size` that cover `length`."""
+    size = max(size, 1)
+    return [slice(start, min(start + size, length)) for start in range(0, length, size)]

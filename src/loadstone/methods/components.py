@@ -1,0 +1,313 @@
+"""The full component analysis."""
+
+from __future__ import annotations
+
+from loadstone.locale import say
+from loadstone.methods.step import Chapter
+from loadstone.numerics import geometry, inference, rotation, spectrum
+
+CHAPTER = Chapter(
+    "components",
+    say("Component analysis"),
+    assumptions=[
+        say("The tests take the rows to be independent draws from a normal distribution, and need many of them."),
+    ],
+    limits=[
+        say("Components see linear relations only, and a few outlying rows can turn them."),
+        say("Components whose eigenvalues are close can swap or mix in another sample."),
+        say("On correlations, the test of equal eigenvalues is approximate."),
+    ],
+    unsuitable=[
+        say("To model hidden causes apart from measurement error, use factor analysis."),
+        say("If the criteria are barely correlated, there is nothing to summarise."),
+    ],
+    mistakes=[
+        say("Analysing covariances of criteria in different units: the largest unit becomes the first component."),
+        say("Calling eigenvectors loadings. Loadings are eigenvectors times the square root of the eigenvalue."),
+        say("Reading meaning into the sign of a whole component, which is a convention."),
+    ],
+)
+
+COVARIANCE = CHAPTER.step(
+    "covariance",
+    spectrum.covariance_spectrum,
+    say("Components of the covariances"),
+    [r"s_{jl} = s_{j} s_{l} r_{jl}, \quad S v_{k} = \lambda_{k} v_{k}"],
+    say("The criteria keep their units. In the formulas that follow, z is a value less its mean, and S replaces R."),
+    ["hotelling"],
+)
+LOADINGS = CHAPTER.step(
+    "loadings",
+    spectrum.Spectrum.loadings,
+    say("Loadings"),
+    [r"a_{jk} = \sqrt{\lambda_{k}} v_{jk}"],
+    say(
+        "On correlations, a loading is the correlation between a criterion and a component. A criterion's "
+        "communality is the sum of its squared loadings."
+    ),
+    ["hotelling"],
+)
+SCORES = CHAPTER.step(
+    "scores",
+    spectrum.project,
+    say("Scores"),
+    [r"f_{ik} = \sum_{j=1}^{n} {z_{ij} v_{jk}}"],
+    say("A score is a row's position along a component. Its variance is λ, or 1 after division by √λ."),
+    ["hotelling"],
+)
+QUALITY = CHAPTER.step(
+    "quality",
+    spectrum.quality,
+    say("Squared cosines and contributions"),
+    [
+        r"\cos^{2} \theta_{ik} = \frac{f_{ik}^{2}}{\sum_{j=1}^{n} {z_{ij}^{2}}}, \quad "
+        r"c_{ik} = \frac{f_{ik}^{2}}{\left(m - 1\right) \lambda_{k}}"
+    ],
+    say(
+        "A squared cosine is the share of a row that a component shows, and a contribution is the share of a "
+        "component that a row makes. For criteria, loadings take the place of scores."
+    ),
+    ["jolliffe"],
+)
+DETERMINANT = CHAPTER.step(
+    "determinant",
+    inference.log_determinant,
+    say("Determinant"),
+    [r"\left|R\right| = \lambda_{1} \lambda_{2} \ldots \lambda_{n}"],
+    say("It is 1 when no criteria are correlated, and 0 when one is a linear combination of others."),
+    ["jolliffe"],
+)
+BARTLETT = CHAPTER.step(
+    "bartlett",
+    inference.bartlett,
+    say("Bartlett's test"),
+    [
+        r"\chi^{2} = -\left(m - 1 - \frac{2n + 5}{6}\right) \ln\left|R\right|, \quad "
+        r"\nu = \frac{n \left(n - 1\right)}{2}"
+    ],
+    say("It tests that R is the identity, which is to say that the covariance matrix is diagonal."),
+    ["bartlett"],
+)
+WILKS = CHAPTER.step(
+    "wilks",
+    inference.wilks,
+    say("Wilks' test"),
+    [r"\chi^{2} = -\left(m - \frac{2n + 5}{6}\right) \ln\left|R\right|, \quad \nu = \frac{n \left(n - 1\right)}{2}"],
+    say("The same hypothesis. Books that print the multiplier as m − (2n + 11)/6 get exactly Bartlett's statistic."),
+    ["wilks"],
+)
+MAUCHLY = CHAPTER.step(
+    "mauchly",
+    inference.mauchly,
+    say("Mauchly's test"),
+    [
+        r"W = \frac{\left|S\right|}{\left(\frac{s_{11} + \ldots + s_{nn}}{n}\right)^{n}}",
+        r"\chi^{2} = -\left(m - 1 - \frac{2n^{2} + n + 2}{6n}\right) \ln W, \quad "
+        r"\nu = \frac{n \left(n + 1\right)}{2} - 1",
+    ],
+    say("It tests that the criteria are uncorrelated and have equal variances, so it depends on their units."),
+    ["mauchly"],
+)
+ANTI_IMAGE = CHAPTER.step(
+    "anti-image",
+    inference.anti_image,
+    say("Anti-image correlations"),
+    [r"P = R^{-1}, \quad u_{jl} = \frac{p_{jl}}{\sqrt{p_{jj} p_{ll}}}"],
+    say("These are the partial correlations, given all other criteria, with their signs reversed."),
+    ["kaiser-kmo"],
+)
+KMO = CHAPTER.step(
+    "kmo",
+    inference.kmo,
+    say("Kaiser-Meyer-Olkin measure"),
+    [r"K = \frac{\sum_{j \neq l} {r_{jl}^{2}}}{\sum_{j \neq l} {r_{jl}^{2}} + \sum_{j \neq l} {u_{jl}^{2}}}"],
+    say(
+        "It compares the correlations r with the partial correlations u. Below 0.5 the criteria share too little; "
+        "from 0.8 they share much."
+    ),
+    ["kaiser-kmo"],
+)
+VIF = CHAPTER.step(
+    "vif",
+    inference.inflation,
+    say("Variance inflation factors"),
+    [r"V_{j} = \frac{1}{1 - R_{j}^{2}} = \sum_{k=1}^{n} {\frac{v_{jk}^{2}}{\lambda_{k}}}"],
+    say("Above 10, the other criteria explain more than nine tenths of this one."),
+    ["belsley"],
+)
+DELTA = CHAPTER.step(
+    "delta",
+    inference.delta_intervals,
+    say("Eigenvalue intervals by the delta method"),
+    [
+        r"\lambda_{k} \pm 1.96 \sqrt{\max\left(A_{k}, B_{k}\right)}",
+        r"A_{k} = \frac{2 \lambda_{k}^{2}}{m - 1} \left(1 + \sum_{j,l} {v_{jk}^{2} v_{lk}^{2} r_{jl}^{2}} - "
+        r"2 \lambda_{k} \sum_{j} {v_{jk}^{4}}\right)",
+        r"B_{k} = \frac{s^{2}\left(u\right)}{m}, \quad "
+        r"u_{i} = f_{ik}^{2} - \lambda_{k} \sum_{j} {v_{jk}^{2} z_{ij}^{2}}",
+    ],
+    say(
+        "A is the variance for normal data, and B is estimated from the rows, where there are any. On covariances, "
+        "the bracket in A and the sum in u are 1. The interval is kept within the range that λ can take."
+    ),
+    ["anderson", "critchley"],
+)
+ANDERSON = CHAPTER.step(
+    "anderson",
+    inference.anderson_intervals,
+    say("Anderson's eigenvalue intervals"),
+    [r"\frac{\lambda_{k}}{1 + h} \leq \lambda \leq \frac{\lambda_{k}}{1 - h}, \quad h = 1.96 \sqrt{\frac{2}{m - 1}}"],
+    say("The textbook interval. It holds for covariances of normal data, and has no upper end below nine rows."),
+    ["anderson"],
+)
+EQUAL = CHAPTER.step(
+    "equal-eigenvalues",
+    inference.equal_eigenvalues,
+    say("Tests of equal eigenvalues"),
+    [
+        r"\chi^{2} = c \left(r \ln \overline{\lambda} - \sum_{l=k+1}^{k+r} {\ln \lambda_{l}}\right), \quad "
+        r"\nu = \frac{\left(r + 2\right) \left(r - 1\right)}{2}",
+        r"c = m - 1 - k - \frac{2r^{2} + r + 2}{6r}",
+    ],
+    say(
+        "It tests that the r eigenvalues after the first k are equal. The last eigenvalues take Bartlett's "
+        "multiplier c; inner neighbours whose intervals overlap take Anderson's, m − 1."
+    ),
+    ["bartlett", "anderson"],
+)
+VARIMAX = CHAPTER.step(
+    "varimax",
+    rotation.varimax,
+    say("Varimax rotation"),
+    [
+        r"B = A T, \quad "
+        r"\sum_{k=1}^{q} {\left(\sum_{j=1}^{n} {b_{jk}^{4}} - \frac{1}{n} \left(\sum_{j=1}^{n} {b_{jk}^{2}}\right)^{2}\right)} \to \max"
+    ],
+    say(
+        "The components stay uncorrelated and are turned so that each has a few large loadings. Each criterion's "
+        "loadings have unit length while they turn."
+    ),
+    ["kaiser-varimax"],
+)
+QUARTIMAX = CHAPTER.step(
+    "quartimax",
+    rotation.quartimax,
+    say("Quartimax rotation"),
+    [r"B = A T, \quad \sum_{k=1}^{q} {\sum_{j=1}^{n} {b_{jk}^{4}}} \to \max"],
+    say(
+        "The components stay uncorrelated and are turned so that each criterion loads on few of them. Each "
+        "criterion's loadings have unit length while they turn."
+    ),
+    ["kaiser-varimax"],
+)
+PROMAX = CHAPTER.step(
+    "promax",
+    rotation.promax,
+    say("Promax rotation"),
+    [r"g_{jk} = b_{jk} \left|b_{jk}\right|^{3}, \quad T = \left(B^{T} B\right)^{-1} B^{T} G"],
+    say("The varimax loadings B are fitted to their own fourth powers, which lets the components correlate."),
+    ["hendrickson"],
+)
+OBLIMIN = CHAPTER.step(
+    "oblimin",
+    rotation.oblimin,
+    say("Oblimin rotation"),
+    [r"\sum_{k < l} {\sum_{j=1}^{n} {b_{jk}^{2} b_{jl}^{2}}} \to \min"],
+    say(
+        "The components may correlate, and are turned so that no criterion loads on two of them. Each criterion's "
+        "loadings have unit length while they turn."
+    ),
+    ["jennrich"],
+)
+SALIENCE = CHAPTER.step(
+    "salience",
+    geometry.salience,
+    say("Salient loadings and informativeness"),
+    [
+        r"I_{k} = \frac{\sum_{j \in J_{k}} {a_{jk}^{2}}}{\sum_{j=1}^{n} {a_{jk}^{2}}}, \quad "
+        r"J_{k} = \left\{j : \left|a_{jk}\right| \geq 0.5\right\}"
+    ],
+    say(
+        "A component is read from its salient criteria. Its informativeness is the share of its squared loadings "
+        "that they hold. On covariances, correlations with the component take the place of loadings."
+    ),
+    ["jolliffe"],
+)
+BLOCKS = CHAPTER.step(
+    "blocks",
+    geometry.blocks,
+    say("Blocks of criteria"),
+    [r"d_{jl} = 1 - \left|r_{jl}\right|"],
+    say(
+        "Criteria are joined by average linkage on this distance, while their mean absolute correlation is at "
+        "least 0.5 (0.7 in a regression). A criterion that joins no block is a loner."
+    ),
+    ["jolliffe"],
+)
+REPRODUCE = CHAPTER.step(
+    "reproduce",
+    spectrum.reproduced,
+    say("Decomposition by component"),
+    [r"R = \sum_{k=1}^{q} {a_{k} a_{k}^{T}} + E"],
+    say("Each component holds a part of every variance and correlation. E is what the kept ones leave."),
+    ["hotelling"],
+)
+ANGLES = CHAPTER.step(
+    "angles",
+    geometry.angles,
+    say("Angles between old and new axes"),
+    [r"\cos \varphi_{jk} = v_{jk}"],
+    say("A small angle means that a component points almost along one criterion."),
+    ["jolliffe"],
+)
+ELLIPSE = CHAPTER.step(
+    "ellipse",
+    geometry.ellipse,
+    say("The ellipse of two criteria"),
+    [r"\tan 2 \varphi = \frac{2 r s_{1} s_{2}}{s_{1}^{2} - s_{2}^{2}}"],
+    say("The components of two criteria are the axes of their ellipse. On correlations, φ is ±45° and λ is 1 ± r."),
+    ["jolliffe"],
+)
+DISTORTION = CHAPTER.step(
+    "distortion",
+    geometry.distortion,
+    say("Distortion of distances"),
+    [r"\sigma = \sqrt{\frac{\sum_{i < l} {\left(d_{il} - \hat{d}_{il}\right)^{2}}}{\sum_{i < l} {d_{il}^{2}}}}"],
+    say("Distances between rows shrink when only the kept components are used. The stress σ is 0 if none does."),
+    ["jolliffe"],
+)
+OUTLIERS = CHAPTER.step(
+    "outliers",
+    geometry.row_distances,
+    say("Outlying rows"),
+    [r"T_{i}^{2} = \sum_{k=1}^{q} {\frac{f_{ik}^{2}}{\lambda_{k}}}, \quad Q_{i} = \sum_{k=q+1}^{n} {f_{ik}^{2}}"],
+    say(
+        "T² is large for a row that is extreme along the kept components, and the squared residual Q for a row "
+        "that they describe badly. About one ordinary row in twenty passes each limit."
+    ),
+    ["jolliffe"],
+)
+WARD = CHAPTER.step(
+    "ward",
+    geometry.ward,
+    say("Groups of rows"),
+    [
+        r"\Delta_{AB} = \frac{m_{A} m_{B}}{m_{A} + m_{B}} \sum_{k=1}^{q} {\left(\overline{f}_{Ak} - "
+        r"\overline{f}_{Bk}\right)^{2}}"
+    ],
+    say(
+        "Ward's method joins the two groups whose union adds the least variance on the kept scores. Unless it is "
+        "given, the number of groups, from 2 to 8, is the one with the widest mean silhouette."
+    ),
+    ["ward"],
+)
+K_MEANS = CHAPTER.step(
+    "k-means",
+    geometry.k_means,
+    say("Groups of many rows"),
+    [r"\sum_{i=1}^{m} {\min_{g} {\sum_{k=1}^{q} {\left(f_{ik} - c_{gk}\right)^{2}}}} \to \min"],
+    say("Ward's groups of a sample of the rows start k-means, and every row joins the nearest centre c."),
+    ["ward"],
+)
+
+ROTATIONS = {step.key: step for step in (VARIMAX, QUARTIMAX, PROMAX, OBLIMIN)}

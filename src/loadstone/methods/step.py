@@ -1,0 +1,69 @@
+"""What a step of the method is, and the register of all steps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+from loadstone.locale import Text
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Step(Generic[P, R]):
+    """A function together with the formulas that it evaluates. Calling the step calls the function.
+
+    Keep the LaTeX plain, so that Word, LibreOffice and Typst agree on it, and free of words, which would need
+    translating. `sources` are keys of `references.REFERENCES`.
+    """
+
+    def __init__(
+        self, key: str, function: Callable[P, R], title: Text, latex: list[str], explanation: Text, sources: list[str]
+    ) -> None:
+        self.key = key
+        self.function = function
+        self.title = title
+        self.latex = tuple(latex)
+        self.explanation = explanation
+        self.sources = tuple(sources)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        return self.function(*args, **kwargs)
+
+    def __repr__(self) -> str:
+        return f"Step({self.key!r})"
+
+
+STEPS: dict[str, Step[..., Any]] = {}
+CHAPTERS: dict[str, Chapter] = {}
+
+
+class Chapter:
+    """A method: its steps in order, and what a user must know before relying on it."""
+
+    def __init__(
+        self,
+        key: str,
+        title: Text,
+        *,
+        assumptions: list[Text],
+        limits: list[Text],
+        unsuitable: list[Text],
+        mistakes: list[Text],
+    ) -> None:
+        self.title = title
+        self.assumptions = assumptions
+        self.limits = limits
+        self.unsuitable = unsuitable
+        self.mistakes = mistakes
+        self.steps: list[Step[..., Any]] = []
+        CHAPTERS[key] = self
+
+    def step(
+        self, key: str, function: Callable[P, R], title: Text, latex: list[str], explanation: Text, sources: list[str]
+    ) -> Step[P, R]:
+        """Add a step to this method."""
+        STEPS[key] = step = Step(key, function, title, latex, explanation, sources)
+        self.steps.append(step)
+        return step

@@ -1,1 +1,76 @@
-"""Principal component analysis for people who must defend a number."""
+"""Principal component analysis for people who must defend a number.
+
+>>> import loadstone
+>>> result = loadstone.weigh(loadstone.example("states"))
+>>> result.n_components
+2
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from loadstone.errors import DataError, LoadstoneError, MissingExtraError, OptionError
+from loadstone.findings import Finding
+from loadstone.version import __version__
+
+if TYPE_CHECKING:
+    from loadstone.analysis.components import pca
+    from loadstone.analysis.models import load
+    from loadstone.analysis.ranking import rank
+    from loadstone.analysis.regression import regress
+    from loadstone.analysis.resamples import bootstrap, leave_one_out
+    from loadstone.analysis.retaining import parallel_analysis
+    from loadstone.analysis.robustness import sensitivity
+    from loadstone.analysis.weighting import weigh
+    from loadstone.documents.reporting import report
+    from loadstone.examples import example
+
+__all__ = [
+    "DataError",
+    "Finding",
+    "LoadstoneError",
+    "MissingExtraError",
+    "OptionError",
+    "__version__",
+    "bootstrap",
+    "example",
+    "leave_one_out",
+    "load",
+    "parallel_analysis",
+    "pca",
+    "rank",
+    "regress",
+    "report",
+    "sensitivity",
+    "weigh",
+]
+
+_HOMES = {
+    "bootstrap": "analysis.resamples",
+    "example": "examples",
+    "leave_one_out": "analysis.resamples",
+    "load": "analysis.models",
+    "parallel_analysis": "analysis.retaining",
+    "pca": "analysis.components",
+    "rank": "analysis.ranking",
+    "regress": "analysis.regression",
+    "report": "documents.reporting",
+    "sensitivity": "analysis.robustness",
+    "weigh": "analysis.weighting",
+}
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        """Import a verb when it is first used, which keeps start-up short."""
+        if name not in _HOMES:
+            raise AttributeError(f"module 'loadstone' has no attribute {name!r}")
+        globals()[name] = verb = getattr(import_module(f"loadstone.{_HOMES[name]}"), name)
+        return verb

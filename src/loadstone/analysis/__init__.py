@@ -1,1 +1,1 @@
-"""analysis"""
+"""The public verbs, their frozen results, and saved models."""

@@ -1,0 +1,170 @@
+"""What every result can do."""
+
+from __future__ import annotations
+
+import json
+import os
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from loadstone.analysis.fit import Fit
+from loadstone.errors import OptionError
+from loadstone.findings import Finding
+from loadstone.locale import LANGUAGES, render, say
+from loadstone.methods import Step
+from loadstone.numerics.arrays import Floats
+from loadstone.tables.labelled import read_only
+from loadstone.tables.source import Source
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def check_language(lang: str) -> None:
+    if lang not in LANGUAGES:
+        raise OptionError("bad-option", say("--lang must be one of {choices}.", choices=", ".join(LANGUAGES)), "lang")
+
+
+class Result(ABC):
+    """A frozen result. What is costly is computed when it is first asked for."""
+
+    kind: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def source(self) -> Source:
+        """The table as it was read."""
+
+    @property
+    @abstractmethod
+    def criteria(self) -> tuple[str, ...]: ...
+
+    @property
+    @abstractmethod
+    def n_rows(self) -> int:
+        """The number of rows analysed."""
+
+    @property
+    @abstractmethod
+    def n_components(self) -> int:
+        """The number of components kept."""
+
+    @property
+    @abstractmethod
+    def settings(self) -> dict[str, Any]:
+        """Every option in force, by its Python keyword."""
+
+    @abstractmethod
+    def _findings(self) -> list[Finding]: ...
+
+    @abstractmethod
+    def _contents(self, lang: str) -> dict[str, Any]: ...
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        """Doubts and remarks, warnings first. A healthy table gives none."""
+        return tuple(sorted(self._findings(), key=lambda finding: finding.level != "warning"))
+
+    def to_dict(self, lang: str = "en") -> dict[str, Any]:
+        """The result as strict JSON at full precision. An undefined value is None, and a finding says why."""
+        check_language(lang)
+        contents, reading = self._contents(lang), self.source.reading
+        return {
+            **contents,
+            "n_rows": self.n_rows,
+            "n_components": self.n_components,
+            "input": {
+                "name": reading.name,
+                "criteria": list(self.criteria),
+                "labels": list(self.source.label_names),
+                "details": [render(words, lang) for words in reading.details],
+                "left_out": [render(words, lang) for words in reading.left_out],
+            },
+            "settings": self.settings,
+            "findings": [finding.to_dict(lang) for finding in self.findings],
+        }
+
+    def to_json(self, lang: str = "en") -> str:
+        """`to_dict` as text, a line for each key."""
+        return json_text(self.to_dict(lang))
+
+    @property
+    def charts(self) -> tuple[str, ...]:
+        """The names that `figure` takes."""
+        from loadstone.charts import available
+
+        return available(self)
+
+    def figure(self, name: str | None = None, lang: str = "en") -> Figure:
+        """One of `charts`, by default the first, as a matplotlib figure. Its `savefig` writes SVG, PDF or PNG."""
+        from loadstone.charts import draw
+
+        check_language(lang)
+        return draw(self, name, lang)
+
+    def __repr__(self) -> str:
+        from loadstone.documents.display import as_text
+
+        return as_text(self)
+
+    def _repr_html_(self) -> str:
+        from loadstone.documents.display import as_html
+
+        return as_html(self)
+
+
+def json_text(contents: dict[str, Any]) -> str:
+    """Strict JSON in ASCII, so that neither a terminal nor its code page can change it."""
+    lines = (f"  {json.dumps(key)}: {json.dumps(value, allow_nan=False)}" for key, value in contents.items())
+    return "{\n" + ",\n".join(lines) + "\n}"
+
+
+class Fitted(Result):
+    """A result of fitting a table."""
+
+    fit: Fit
+
+    @property
+    def source(self) -> Source:
+        return self.fit.original.source
+
+    @property
+    def criteria(self) -> tuple[str, ...]:
+        return self.fit.criteria
+
+    @property
+    def n_rows(self) -> int:
+        return self.fit.n_rows
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.fit.settings.to_dict()
+
+    @property
+    def eigenvalues(self) -> Floats:
+        """All eigenvalues, falling: as many as the criteria that vary, or m − 1 if that is fewer."""
+        values: Floats = read_only(self.fit.spectrum.values)
+        return values
+
+    @property
+    @abstractmethod
+    def steps(self) -> list[Step[..., Any]]:
+        """The steps of the manifest that give this result, for the options in force."""
+
+
+class Savable(Fitted):
+    """A result that can be applied to new rows later."""
+
+    @abstractmethod
+    def model_contents(self, lang: str = "en") -> dict[str, Any]:
+        """The part of `to_dict` that says nothing of single rows, and is kept in a saved model."""
+
+    def _contents(self, lang: str) -> dict[str, Any]:
+        return self.model_contents(lang)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the fitted model as JSON, for `loadstone.load`. It holds no rows of the data."""
+        from loadstone.analysis.models import Model
+
+        Model.fitted(self).save(path, self.source.reading.paths)

@@ -1,0 +1,157 @@
+"""Cross-validation of a regression: every fold is standardised and decomposed afresh."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone import progress
+from loadstone.analysis.sample import Sample
+from loadstone.analysis.screen import Gaps
+from loadstone.analysis.summary import Summary, Tally, block_moments, is_wide, merge_tallies, summarise, summary_of
+from loadstone.errors import DataError
+from loadstone.findings import Finding
+from loadstone.locale import say
+from loadstone.methods.regression import CROSS_VALIDATE
+from loadstone.methods.weights import DECOMPOSE
+from loadstone.numerics.arrays import Floats
+from loadstone.numerics.moments import Moments, downdate, moments_of, pool, single_rows, stack
+from loadstone.numerics.regression import FACTORS, fold_of
+from loadstone.numerics.threads import spans, thread_map
+from loadstone.tables.source import Batch, MemorySource
+
+FOLDS = 10
+SMALL = 100
+"""Up to this many rows, the default leaves out one row at a time."""
+MOST_LEFT_OUT = 20_000
+_STACK_CELLS = 2_000_000
+_REFITTED_CELLS = 1_000_000
+
+
+class CrossValidation(NamedTuple):
+    """The root mean squared error of prediction for q = 1, 2, …, and the number of folds or ``"loo"``."""
+
+    rmse: Floats
+    folds: int | str
+
+
+def summarise_folds(
+    sample: Sample, folds: int | str | None, seed: int, findings: tuple[Finding, ...]
+) -> tuple[Summary, list[Moments]]:
+    """The moments of the whole and, from the same pass, of each fold. A table with few rows gets no folds here."""
+    source, screen = sample.source, sample.screen
+    few = isinstance(source, MemorySource) and len(source.batch.values) <= SMALL
+    if few or folds == "loo" or is_wide(sample):
+        summary = summarise(sample)
+        return summary._replace(findings=summary.findings + findings), []
+    k = int(folds or FOLDS)
+
+    def work(batch: Batch, span: slice) -> tuple[list[Any], Gaps]:
+        rows = np.arange(span.start, span.stop)
+        dealt = fold_of(batch.start + rows, k, seed)
+        if screen.policy is None and isinstance(batch.values, np.ndarray) and batch.values.flags.c_contiguous:
+            blocks = [screen.fitted(screen.raw(batch, rows[dealt == fold])) for fold in range(k)]
+            gaps = Gaps(len(rows), weightless=sum(gaps.weightless for _, gaps in blocks))
+            parts = [block for block, _ in blocks]
+        else:
+            block, gaps = screen.fitted(screen.raw(batch, span))
+            block = screen.treated(block) if screen.filler else block
+            block = block._replace(values=np.ascontiguousarray(block.values))
+            parts = [block.only(np.flatnonzero(dealt[block.rows - span.start] == fold)) for fold in range(k)]
+        return [block_moments(screen, batch, part.values, part.weights) for part in parts], gaps
+
+    def merge(first: tuple[list[Any], Gaps], second: tuple[list[Any], Gaps]) -> tuple[list[Any], Gaps]:
+        pairs: Iterator[Tally] = (
+            merge_tallies((a, Gaps(0)), (b, Gaps(0))) for a, b in zip(first[0], second[0], strict=True)
+        )
+        return [moments for moments, _ in pairs], first[1].merge(second[1])
+
+    found, gaps = sample.reduce_spans(work, merge, positions=True, cells=2_000_000)
+    parts = [part for part in found if part is not None]
+    whole = pool(stack(parts), np.ones((1, len(parts)), dtype=bool)).at(0) if parts else None
+    return summary_of(sample, whole, gaps, findings), parts
+
+
+def cross_validate(
+    summary: Summary, parts: list[Moments], folds: int | str | None, seed: int, rank: int
+) -> CrossValidation:
+    """The error for each q up to the rank, or as far as the smallest training set allows."""
+    sample, whole = summary.sample, summary.moments
+    m = int(whole.count)
+    local = sample.source.kind != "cluster"
+    folds = folds or ("loo" if m <= SMALL and local else FOLDS)
+    if folds != "loo" and int(folds) > m and summary.gaps.rows > m:
+        folds = m
+    if folds != "loo" and int(folds) > m:
+        raise DataError("too-many-folds", say("--folds cannot be more than the {m:,} rows.", m=m), "folds")
+    if folds == "loo" and m > MOST_LEFT_OUT:
+        text = say("--folds loo takes at most {most:,} rows. Give a number of folds.", most=MOST_LEFT_OUT)
+        raise DataError("too-large", text, "folds")
+    # Where small eigenvalues matter, a table of modest size is refitted from its rows.
+    precise = (
+        whole.root is not None
+        and local
+        and m * len(whole.origin) * (m if folds == "loo" else 1) <= 20 * _REFITTED_CELLS
+    )
+    if folds == "loo" or precise or len(parts) < 2:
+        jobs = _by_rows(summary, folds, seed, precise or whole.cross is None)
+    else:
+        jobs = _by_moments(parts)
+    total, most = np.zeros(rank), rank
+    for done, (errors, rows) in enumerate(
+        thread_map(lambda job: job(), jobs) if m > SMALL else (job() for job in jobs), 1
+    ):
+        total += errors[np.minimum(np.arange(rank), len(errors) - 1)] if len(errors) < rank else errors[:rank]
+        most = min(most, rows - 1)
+        if len(jobs) > 1:
+            progress.advance(say("Cross-validation"), done / len(jobs))
+    return CrossValidation(np.sqrt(total[: max(most, 1)] / whole.weight) * whole.scale[-1], folds)
+
+
+def _errors(train: Moments, test: Moments, scale: float) -> tuple[Floats, int]:
+    """The squared errors of one fold or a stack, summed, and the fewest rows that any was trained on."""
+    errors = CROSS_VALIDATE(train, DECOMPOSE(train.take(FACTORS), precise=True), test)
+    errors = errors * (train.scale[..., -1:] / scale) ** 2
+    return errors.reshape(-1, errors.shape[-1]).sum(axis=0), int(np.min(train.count))
+
+
+def _by_moments(parts: list[Moments]) -> list[Any]:
+    """A fold's training moments are those of the other folds, merged."""
+    folds, k = stack(parts), len(parts)
+    scale, others = folds.scale[:, -1].max(), ~np.eye(k, dtype=bool)
+    runs = spans(k, _STACK_CELLS // (folds.origin.shape[1] * max(k, folds.origin.shape[1])))
+    return [lambda run=run: _errors(pool(folds, others[run]), folds.at(run), scale) for run in runs]
+
+
+def _by_rows(summary: Summary, folds: int | str, seed: int, refit: bool) -> list[Any]:
+    """Folds of a table in memory. Single rows are taken out of the moments, unless `refit` is set or that cancels."""
+    whole, sample = summary.moments, summary.sample.loaded(say("Leaving out each row"))
+    screen = sample.screen
+    block = screen.treated(screen.fitted(screen.raw(next(sample.source.batches())))[0])
+    values, weights, m = block.values, block.weights, len(block.rows)
+    dealt = np.arange(m) if folds == "loo" else fold_of(block.positions, int(folds), seed)
+    if len(np.unique(dealt)) < 2:
+        dealt = np.arange(m)
+
+    def from_rows(fold: int) -> tuple[Floats, int]:
+        train, test = (
+            moments_of(values[rows], None if weights is None else weights[rows], keep_rows=True)
+            for rows in (dealt != fold, dealt == fold)
+        )
+        return _errors(train, test, whole.scale[-1])
+
+    def from_downdate(run: slice) -> tuple[Floats, int]:
+        w = np.ones(run.stop - run.start) if weights is None else weights[run]
+        train, cancelled = downdate(whole, values[run], w)
+        found = [from_rows(run.start + int(row))[0] for row in np.flatnonzero(cancelled)]
+        if not cancelled.all():
+            found.append(
+                _errors(train.at(~cancelled), single_rows(whole, values[run], w).at(~cancelled), whole.scale[-1])[0]
+            )
+        return np.sum(found, axis=0), m - 1
+
+    if refit or folds != "loo":
+        return [lambda fold=fold: from_rows(fold) for fold in np.unique(dealt).tolist()]
+    return [lambda run=run: from_downdate(run) for run in spans(m, _STACK_CELLS // 8 // values.shape[1] ** 2)]

@@ -1,0 +1,242 @@
+"""The commands. Each calls the library's verb of the same meaning."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+import loadstone
+from loadstone.analysis import options as kinds
+from loadstone.analysis.settings import keywords
+from loadstone.cli.console import guarded, showing_progress
+from loadstone.cli.delivery import Output, deliver, show
+from loadstone.cli.flags import GroupedCommand, options_for
+from loadstone.documents.blocks import Bullets, Notice, Paragraph
+from loadstone.errors import import_extra
+from loadstone.examples import EXAMPLES
+from loadstone.locale import joined, say
+from loadstone.tables.output import replacing
+
+_FITTING = ("json", "output", "steps", "lang")
+_FORMATS = "as .csv, .xlsx or .parquet, or the whole result as .json."
+
+
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_InOrder, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(loadstone.__version__, prog_name="loadstone")
+def main() -> None:
+    """Principal component analysis for people who must defend a number.
+
+    FILE is a table with a row for each alternative and a column for each criterion: CSV or text, a workbook,
+    Parquet, SPSS or Stata, or - for standard input. Lists of names are separated by commas.
+
+    \b
+    To start:
+      loadstone example suppliers -o suppliers.csv
+      loadstone rank suppliers.csv
+      loadstone report suppliers.csv -o report.html
+    """
+
+
+def _command(
+    name: str,
+    kind: Any,
+    *more: str,
+    output: str,
+    arguments: tuple[str, ...] = ("file",),
+    required: tuple[str, ...] = (),
+) -> Callable[[Callable[..., None]], click.Command]:
+    params = [
+        *(click.Argument([argument]) for argument in arguments),
+        *options_for({*keywords(kind), *more}, required, output),
+    ]
+    return main.command(name, cls=GroupedCommand, params=params)  # type: ignore[no-any-return]
+
+
+@_command("weights", kinds.WeighOptions, *_FITTING, "save", output=f"Write the weights {_FORMATS}")
+def weights(file: str, **options: Any) -> None:
+    """Objective weights for the criteria.
+
+    The columns are standardised, the components with an eigenvalue of at least 1 are kept, and each criterion is
+    weighed by the share of its variance that they hold.
+
+    \b
+    Examples:
+      loadstone weights suppliers.csv
+      loadstone weights survey.xlsx --exclude Age --components 2 --steps
+    """
+    asked = Output.taken_from(options)
+    deliver(asked, [file], lambda: loadstone.weigh(file, **options), lambda r, path: r.weights.to_table().write(path))
+
+
+@_command(
+    "pca",
+    kinds.ComponentOptions,
+    *_FITTING,
+    "save",
+    "show",
+    output=f"Write the scores (of a matrix, the loadings) {_FORMATS}",
+)
+def pca(file: str, **options: Any) -> None:
+    """The full component analysis.
+
+    Is PCA worthwhile, how many components are there, and what do they mean? More is shown with --show.
+
+    \b
+    Examples:
+      loadstone pca states.csv --rotate varimax --show tests,outliers
+      loadstone pca printed.csv --matrix --n-rows 145
+    """
+    asked = Output.taken_from(options)
+
+    def write(result: Any, path: str) -> None:
+        (result.loadings if options["matrix"] else result.scores).write(path)
+
+    deliver(asked, [file], lambda: loadstone.pca(file, **options), write)
+
+
+@_command("rank", kinds.RankOptions, *_FITTING, "save", output=f"Write every row with its score and rank {_FORMATS}")
+def rank(file: str, **options: Any) -> None:
+    """Rank the alternatives, or build an index.
+
+    Say where less is better with --cost, or give --all-benefit, unless the file has a row of min and max.
+
+    \b
+    Examples:
+      loadstone rank offers.xlsx --cost Price,Distance --method topsis
+      loadstone rank countries.csv --all-benefit --period Year --save index.json
+    """
+    asked = Output.taken_from(options)
+    deliver(asked, [file], lambda: loadstone.rank(file, **options), lambda r, path: r.rows.write(path))
+
+
+@_command("sensitivity", kinds.SensitivityOptions, *_FITTING, output=f"Write the weights' intervals {_FORMATS}")
+def sensitivity(file: str, **options: Any) -> None:
+    """How far the weights and ranks can be trusted.
+
+    The weights are fitted again without each row and each criterion, on bootstrap draws, and under every other
+    choice. Given directions, the ranking is followed through all of these.
+
+    \b
+    Example:
+      loadstone sensitivity offers.xlsx --cost Price,Distance
+    """
+    asked = Output.taken_from(options)
+    deliver(asked, [file], lambda: loadstone.sensitivity(file, **options), lambda r, path: r.intervals.write(path))
+
+
+@_command(
+    "regress",
+    kinds.RegressOptions,
+    *_FITTING,
+    "save",
+    "response",
+    required=("response",),
+    output=f"Write the fitted values and residuals {_FORMATS}",
+)
+def regress(file: str, response: str, **options: Any) -> None:
+    """Regression on components, in the factors' own units.
+
+    \b
+    Example:
+      loadstone regress longley.csv --response Employed --save equation.json
+    """
+    asked = Output.taken_from(options)
+    deliver(
+        asked, [file], lambda: loadstone.regress(file, response, **options), lambda r, path: r.residuals.write(path)
+    )
+
+
+@_command(
+    "apply",
+    kinds.ApplyOptions,
+    "json",
+    "output",
+    "ranks",
+    "lang",
+    arguments=("model", "file"),
+    output=f"Write each row's scores or prediction {_FORMATS}",
+)
+def apply(model: str, file: str, ranks: bool | None, **options: Any) -> None:
+    """Score new rows with a saved model.
+
+    Columns are matched by name, and nothing is refitted.
+
+    \b
+    Example:
+      loadstone apply index.json next-year.csv -o scores.xlsx
+    """
+    asked = Output.taken_from(options)
+    deliver(
+        asked, [model, file], lambda: loadstone.load(model).apply(file, **options), lambda r, path: r.write(path, ranks)
+    )
+
+
+@_command(
+    "report",
+    kinds.ReportOptions,
+    "response",
+    "output",
+    "lang",
+    required=("output",),
+    output="The report to write: .html, .docx, .xlsx, .pdf or .tex.",
+)
+def report(file: str, output: str, lang: str, **options: Any) -> None:
+    """The whole study as a document.
+
+    It holds the weights, the component analysis and the sensitivity; given directions, the ranking; and given
+    --response, the regression. Every formula is followed by your own numbers.
+
+    \b
+    Example:
+      loadstone report offers.xlsx --cost Price -o report.docx --lang tr
+    """
+    with guarded(lang):
+        with showing_progress(lang):
+            study = loadstone.report(file, output, lang=lang, **options)
+        show(
+            study.summary(),
+            [*map(Notice, study.findings), Paragraph(say('Wrote "{name}".', name=output), "aside")],
+            lang,
+        )
+
+
+@main.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), metavar="N", help="The port on this machine. Default: 8765, or a free one."
+)
+@click.option("--no-browser", is_flag=True, help="Do not open the browser.")
+def serve(port: int | None, no_browser: bool) -> None:
+    """Open a page in your browser. Your data never leave this machine."""
+    with guarded("en"):
+        import_extra("loadstone.web.server", "web").serve(port, open_browser=not no_browser)
+
+
+@main.command(params=options_for({"output", "lang"}, output="Write the table to this CSV file."))
+@click.argument("name", required=False)
+def example(name: str | None, output: str | None, lang: str) -> None:
+    """List the example tables, or print one as CSV.
+
+    \b
+    Example:
+      loadstone example states | loadstone weights -
+    """
+    with guarded(lang):
+        if name is None:
+            show([Bullets([joined([f"{key}:", about]) for key, about in EXAMPLES.items()])], [], lang)
+            return
+        table = loadstone.example(name).read_bytes()
+        if output is None:
+            sys.stdout.write(table.decode())
+        else:
+            with replacing(Path(output)) as scratch:
+                scratch.write_bytes(table)
+        show([], [Paragraph(EXAMPLES[name], "aside")], lang)

@@ -1,0 +1,73 @@
+"""The command's dealings with its terminal: errors, exit codes and progress."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import click
+
+from loadstone import progress
+from loadstone.errors import LoadstoneError, OptionError
+from loadstone.locale import Words, render, say
+from loadstone.tables.labelled import printable
+
+_QUIET_SECONDS = 0.4
+
+
+@contextmanager
+def guarded(lang: str) -> Iterator[None]:
+    """Turn whatever a user can cause into a message and an exit code: 1 for the input, 2 for the call."""
+    for stream in (sys.stdout, sys.stderr):
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(errors="replace")
+    try:
+        yield
+    except LoadstoneError as error:
+        _fail(error.text, lang, 2 if isinstance(error, OptionError) else 1)
+    except MemoryError:
+        _fail(
+            say("This machine has too little memory for the table. Use fewer criteria, or a larger machine."), lang, 1
+        )
+    except KeyboardInterrupt:
+        click.echo(render(say("Interrupted."), lang), err=True)
+        sys.exit(130)
+
+
+def _fail(text: Words, lang: str, code: int) -> None:
+    message = printable(render(text, lang))
+    if sys.stderr.isatty():
+        import shutil
+        import textwrap
+
+        message = textwrap.fill(message, shutil.get_terminal_size().columns - 8, break_on_hyphens=False)
+    click.echo(f"{click.style(render(say('Error'), lang) + ':', fg='red', bold=True)} {message}", err=True)
+    sys.exit(code)
+
+
+@contextmanager
+def showing_progress(lang: str) -> Iterator[None]:
+    """On a terminal, a bar appears once work has gone on for a moment, and vanishes afterwards."""
+    if not sys.stderr.isatty():
+        yield
+        return
+    started = time.monotonic()
+    bars: list[Any] = []
+    with ExitStack() as stack:
+
+        def listen(task: Words, share: float) -> None:
+            if not bars and time.monotonic() - started > _QUIET_SECONDS:
+                from rich.console import Console
+                from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
+
+                columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
+                bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
+                bars.extend([bar, bar.add_task("", total=1)])
+            if bars:
+                bars[0].update(bars[1], description=printable(render(task, lang)), completed=share)
+
+        with progress.listening(listen):
+            yield

@@ -1,0 +1,98 @@
+"""A result goes to standard output and to files; its findings go to standard error."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from loadstone.analysis.result import json_text
+from loadstone.cli.console import guarded, showing_progress
+from loadstone.documents.blocks import Block, Heading, Notice, Paragraph
+from loadstone.documents.grids import SCREEN, View
+from loadstone.documents.sections import blocks_of, what_was_read
+from loadstone.errors import OptionError
+from loadstone.locale import say
+from loadstone.tables.output import TABLE_ENDINGS, check_target, ending_of, replacing
+
+_WORKED = View(60, 24, brief=True)
+
+
+class Output(NamedTuple):
+    """The options that say what to do with a result."""
+
+    json: bool = False
+    output: str | None = None
+    show: Sequence[str] = ()
+    steps: bool = False
+    save: str | None = None
+    lang: str = "en"
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> Output:
+        found = cls(**{key: options.pop(key) for key in cls._fields if key in options})
+        return found._replace(show=[part.strip() for entry in found.show for part in entry.split(",")])
+
+    def check(self, inputs: Sequence[Path]) -> None:
+        """Refuse a wrong call before the work is done."""
+        targets = [check_target(path, inputs) for path in (self.output, self.save) if path]
+        if self.output:
+            ending_of(self.output, (*TABLE_ENDINGS, ".json"))
+        for clash, flags in (
+            (len(set(targets)) < len(targets), ("-o", "--save")),
+            (self.json and self.steps, ("--json", "--steps")),
+        ):
+            if clash:
+                text = say("{first} and {second} conflict. Leave one of them out.", first=flags[0], second=flags[1])
+                raise OptionError("conflicting-options", text)
+
+
+def deliver(
+    asked: Output, inputs: Sequence[str], compute: Callable[[], Any], write_table: Callable[[Any, str], None]
+) -> None:
+    """Compute a result and give it out as asked. `write_table` writes its table for ``-o``."""
+    with guarded(asked.lang):
+        with showing_progress(asked.lang):
+            asked.check([Path(path) for path in inputs])
+            result = compute()
+            details = (asked.show,) if result.kind == "pca" else ()
+            asked.check(result.source.reading.paths)
+            as_json = bool(asked.output and asked.output.lower().endswith(".json"))
+            if asked.save:
+                result.save(asked.save)
+            if asked.output and not as_json:
+                write_table(result, asked.output)
+            text = json_text(result.to_dict(asked.lang, *details)) + "\n" if asked.json or as_json else ""
+            if asked.output and as_json:
+                with replacing(asked.output) as scratch:
+                    scratch.write_text(text, encoding="utf-8")
+            blocks = [] if asked.json else _blocks(result, asked)
+            findings = result.findings_with(*details) if details else result.findings
+        if asked.json:
+            sys.stdout.write(text)
+        written = [Paragraph(say('Wrote "{name}".', name=path), "aside") for path in (asked.output, asked.save) if path]
+        show(blocks, [*map(Notice, findings), *written], asked.lang)
+
+
+def show(results: Sequence[Block], remarks: Sequence[Block], lang: str) -> None:
+    """Print blocks to standard output, and then others to standard error."""
+    if results or remarks:
+        from loadstone.documents import terminal
+
+        terminal.write(results, sys.stdout, lang)
+        sys.stdout.flush()
+        if results and remarks and sys.stderr.isatty():
+            sys.stderr.write("\n")
+        terminal.write(remarks, sys.stderr, lang)
+
+
+def _blocks(result: Any, asked: Output) -> list[Block]:
+    if result.kind == "apply" and asked.output and result.source.kind != "memory":
+        return what_was_read(result)  # a large table is not read again just to be shown
+    own = blocks_of(result, SCREEN, asked.show)
+    if asked.steps:
+        from loadstone.documents.worked import worked_steps
+
+        own = [*worked_steps([result], _WORKED, asked.show), Heading(say("Result")), *own]
+    return [*what_was_read(result), *own]

@@ -1,0 +1,122 @@
+"""The blocks that every document is made of. Their text is `Words`: a writer renders it, then escapes it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from math import isinf, isnan
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from loadstone.findings import Finding
+from loadstone.locale import Words, number, render
+
+if TYPE_CHECKING:
+    from loadstone.analysis.result import Result
+    from loadstone.methods import Step
+
+SIGNIFICANT = "g"
+"""A format for numbers in the user's own units: about five significant digits, and an exponent only when needed."""
+P_VALUE = "p"
+
+
+class Number(NamedTuple):
+    """A number in a table, with a Python format spec, `SIGNIFICANT` or `P_VALUE`. NaN and None show as a dash."""
+
+    value: float | None
+    spec: str = ".3f"
+
+
+Cell = Words | Number
+
+
+def cell_text(cell: Cell, lang: str = "en") -> str:
+    """A cell as it is shown, before any escaping."""
+    if not isinstance(cell, Number):
+        return render(cell, lang)
+    value, spec = cell
+    if value is None or isnan(value):
+        return "–"
+    if isinf(value):
+        return "∞" if value > 0 else "-∞"
+    if spec == P_VALUE:
+        return f"< {number(0.001, '.3f', lang)}" if value < 0.001 else number(value, ".3f", lang)
+    if spec == SIGNIFICANT:
+        spec = ",.0f" if 1e5 <= abs(value) < 1e15 else ",.5g"
+    return number(value, spec, lang)
+
+
+class Heading(NamedTuple):
+    """Level 1 is a section, and level 2 a part of one."""
+
+    text: Words
+    level: int = 1
+
+
+class Paragraph(NamedTuple):
+    """A ``"lead"`` states an answer; an ``"aside"`` is small print."""
+
+    text: Words
+    tone: Literal["plain", "lead", "aside"] = "plain"
+
+
+class Bullets(NamedTuple):
+    items: Sequence[Words]
+
+
+class Notice(NamedTuple):
+    finding: Finding
+
+
+class Grid(NamedTuple):
+    """A table. A column of `Number`s is aligned right.
+
+    Attributes
+    ----------
+    explanation
+        How to read it. A document shows this, and the terminal does not.
+    note
+        What was left out of it, or what its marks mean. It is always shown.
+    bars
+        A column whose numbers, none negative, are also drawn as bars.
+    strong
+        The (row, column) places of cells to stress.
+    """
+
+    caption: Words
+    header: Sequence[Words]
+    rows: Sequence[Sequence[Cell]]
+    explanation: Words | None = None
+    note: Words | None = None
+    bars: int | None = None
+    strong: Collection[tuple[int, int]] = ()
+
+    def numeric(self, column: int) -> bool:
+        return any(isinstance(row[column], Number) for row in self.rows)
+
+    def bar_lengths(self) -> list[float]:
+        """Each row's bar as a share of the longest."""
+        cells = [row[self.bars] for row in self.rows] if self.bars is not None else []
+        values = [cell.value or 0.0 if isinstance(cell, Number) else 0.0 for cell in cells]
+        longest = max((value for value in values if value > 0), default=1.0)
+        return [value / longest if value > 0 else 0.0 for value in values]
+
+
+class Formula(NamedTuple):
+    """The formulas of a step of the manifest."""
+
+    step: Step[..., Any]
+
+
+class Chart(NamedTuple):
+    """One of a result's charts, by name. A writer skips one that is not among ``result.charts``."""
+
+    result: Result
+    name: str
+
+
+class Code(NamedTuple):
+    """A command, or other text to be copied as it is."""
+
+    text: str
+
+
+Block = Heading | Paragraph | Bullets | Notice | Grid | Formula | Chart | Code

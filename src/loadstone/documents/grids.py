@@ -1,0 +1,100 @@
+"""Labelled tables become grids of a size that can be read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone.documents.blocks import Cell, Grid, Number
+from loadstone.locale import Words, joined, say
+from loadstone.tables.labelled import Table
+
+CRITERION = say("Criterion")
+COMPONENT = say("Component")
+ALTERNATIVE = say("Alternative")
+WEIGHT = say("Weight")
+LOW, HIGH = say("Low"), say("High")
+
+
+class View(NamedTuple):
+    """How much is shown. A `brief` view is a summary for one screen."""
+
+    rows: int
+    columns: int
+    brief: bool = False
+
+
+SCREEN = View(60, 8, brief=True)
+PAPER = View(60, 8)
+
+
+def part_note(shown: int, total: int, by_size: bool = False) -> Words | None:
+    """Says that a table has more rows than are shown."""
+    if shown >= total:
+        return None
+    if by_size:
+        return say("The largest {shown:,} of {total:,} rows are shown.", shown=shown, total=total)
+    return say("The first {shown:,} of {total:,} rows are shown.", shown=shown, total=total)
+
+
+def notes(*parts: Words | None) -> Words | None:
+    found = [part for part in parts if part]
+    return joined(found) if found else None
+
+
+def columns_grid(
+    caption: Words,
+    corner: Words,
+    names: Sequence[Words],
+    columns: Sequence[tuple[Words, Any, str | None]],
+    view: View,
+    by: Any = None,
+    **more: Any,
+) -> Grid:
+    """A grid from columns, each a heading, its cells and their format (None for text).
+
+    If there are too many rows, those with the largest `by` are kept, or else the first.
+    """
+    rows = np.arange(min(len(names), view.rows))
+    if by is not None and len(names) > view.rows:
+        rows = np.argsort(-np.nan_to_num(by), kind="stable")[: view.rows]
+    cells: list[list[Cell]] = [
+        [names[i], *(values[i] if spec is None else Number(_float(values[i]), spec) for _, values, spec in columns)]
+        for i in rows.tolist()
+    ]
+    note = notes(more.pop("note", None), part_note(len(rows), len(names), by is not None))
+    return Grid(caption, [corner, *(heading for heading, _, _ in columns)], cells, note=note, **more)
+
+
+def _float(value: Any) -> float | None:
+    return None if value is None else float(value)
+
+
+def table_grid(
+    caption: Words,
+    table: Table,
+    view: View,
+    spec: str = ".3f",
+    corner: Words = CRITERION,
+    headings: Mapping[str, Words] | None = None,
+    **more: Any,
+) -> Grid:
+    """The top left corner of a table whose columns are alike."""
+    names = table.columns[: view.columns]
+    columns = [((headings or {}).get(name, name), table.values[:, j], spec) for j, name in enumerate(names)]
+    cut = say("The first {shown:,} of {total:,} columns are shown.", shown=len(names), total=len(table.columns))
+    note = notes(more.pop("note", None), cut if len(names) < len(table.columns) else None)
+    return columns_grid(caption, corner, table.rows, columns, view, note=note, **more)
+
+
+def stressed(grid: Grid, least: float, columns: int) -> Grid:
+    """Stress the numbers of at least this size in the first so many columns of numbers."""
+    strong = {
+        (i, j)
+        for i, row in enumerate(grid.rows)
+        for j, cell in enumerate(row[: columns + 1])
+        if isinstance(cell, Number) and abs(cell.value or 0) >= least
+    }
+    return grid._replace(strong=strong)

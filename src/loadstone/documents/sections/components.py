@@ -1,0 +1,140 @@
+"""The component analysis, in the order an analyst thinks: is it worthwhile, how many, and what do they mean."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from loadstone.analysis.components import Components
+from loadstone.analysis.reading import SALIENT, Meaning
+from loadstone.documents.blocks import SIGNIFICANT, Block, Bullets, Chart, Grid, Heading, Number, Paragraph
+from loadstone.documents.grids import COMPONENT, View, columns_grid, stressed, table_grid
+from loadstone.documents.sections.details import DETAIL_BLOCKS, adequacy_blocks, test_result
+from loadstone.documents.sections.weights import kept_sentence
+from loadstone.locale import Words, joined, listed, say
+from loadstone.methods.components import ROTATIONS
+from loadstone.methods.weights import RULES
+
+
+def worthwhile(result: Components, view: View) -> list[Block]:
+    adequacy = result.adequacy
+    found: list[Block] = [Heading(say("Is PCA worthwhile?")), Paragraph(adequacy.verdict, "lead")]
+    if not view.brief:
+        return [*found, *adequacy_blocks(result, view), Chart(result, "correlations")]
+    if (test := adequacy.bartlett).p is not None:
+        found.append(Paragraph(joined([say("Bartlett's test:"), test_result(test)])))
+    return found
+
+
+def eigenvalue_grid(result: Components, view: View) -> Grid:
+    table, simulated = result.variance, result.retention.parallel
+    columns: list[tuple[Words, Any, str | None]] = [
+        (say("Eigenvalue"), table["eigenvalue"].array, SIGNIFICANT if result.fit.settings.covariance else ".3f"),
+        (say("Share"), table["share"].array, ".1%"),
+        (say("Cumulative"), table["cumulative"].array, ".1%"),
+    ]
+    if simulated and not result.fit.settings.covariance and len(simulated.thresholds) >= len(table):
+        columns.append((say("By chance"), simulated.thresholds, ".3f"))
+    grid = columns_grid(
+        say("Eigenvalues"),
+        COMPONENT,
+        table.rows,
+        columns,
+        view._replace(
+            rows=min(result.n_components + 2, 8) if view.brief else max(min(result.n_components + 5, view.rows), 12)
+        ),
+        explanation=say(
+            "An eigenvalue is the variance that a component holds. The kept ones are in bold. “By chance” is what "
+            "uncorrelated data of this size exceed only one time in twenty."
+        ),
+        bars=1,
+    )
+    return grid._replace(strong={(i, 1) for i in range(result.n_components)})
+
+
+def how_many(result: Components, view: View) -> list[Block]:
+    counts = result.retention.counts
+    found: list[Block] = [
+        Heading(say("How many components?")),
+        Paragraph(kept_sentence(result.fit, result.n_components, result.spectrum.shares), "lead"),
+        eigenvalue_grid(result, view),
+    ]
+    keys = [key.replace("_", "-") for key in counts]
+    if view.brief:
+        rules = joined(
+            (f"{key} {'–' if kept is None else kept}" for key, kept in zip(keys, counts.values(), strict=True)), ", "
+        )
+        return [*found, Paragraph(say("By rule: {rules}.", rules=rules))]
+    grid = columns_grid(
+        say("Components kept by each rule"),
+        say("Rule"),
+        [RULES[key].title for key in keys],
+        [(say("Components"), list(counts.values()), ".0f")],
+        view,
+        explanation=say(
+            "Rules often disagree. Kaiser's tends to keep too many, and parallel analysis is the most reliable."
+        ),
+    )
+    return [*found, grid, Chart(result, "scree"), Chart(result, "cumulative")]
+
+
+def meaning_sentence(meaning: Meaning) -> Words:
+    """A component's salient criteria."""
+    about = {
+        "name": meaning.name,
+        "up": listed(meaning.positive, 6),
+        "down": listed(meaning.negative, 6),
+        "share": meaning.informativeness,
+    }
+    if meaning.positive and meaning.negative:
+        return say("{name}: high {up}; low {down} (informativeness {share:.0%})", **about)
+    if meaning.positive:
+        return say("{name}: high {up} (informativeness {share:.0%})", **about)
+    if meaning.negative:
+        return say("{name}: low {down} (informativeness {share:.0%})", **about)
+    return say("{name}: no criterion stands out", name=meaning.name)
+
+
+def loading_grid(result: Components, view: View, rotated: bool = True) -> Grid:
+    rotation, covariance = result.rotation if rotated else None, result.fit.settings.covariance
+    table, spec = rotation.loadings if rotation else result.loadings, SIGNIFICANT if covariance else ".3f"
+    shown = view._replace(rows=14 if view.brief else view.rows, columns=view.columns - 1)
+    grid = table_grid(
+        say("Loadings: {rotation}", rotation=ROTATIONS[rotation.method].title) if rotation else say("Loadings"),
+        table,
+        shown,
+        spec,
+        by=np.abs(table.values[:, : shown.columns]).max(axis=1),
+        explanation=say(
+            "A loading says how closely a criterion follows a component. The communality is how much of the "
+            "criterion's variance the kept components hold."
+        ),
+    )
+    rows = [[*row, Number(result.communalities[str(row[0])], spec)] for row in grid.rows]
+    grid = grid._replace(header=[*grid.header, say("Communality")], rows=rows)
+    return grid if covariance else stressed(grid, SALIENT, len(grid.header) - 2)
+
+
+def meaning(result: Components, view: View) -> list[Block]:
+    meanings = result.meanings[: view.columns - 1]
+    found: list[Block] = [
+        Heading(say("What do they mean?")),
+        loading_grid(result, view),
+        Bullets(list(map(meaning_sentence, meanings))),
+    ]
+    if result.rotation and result.rotation.method in ("promax", "oblimin"):
+        found.append(
+            table_grid(
+                say("Correlations of the rotated components"), result.rotation.correlations, view, corner=COMPONENT
+            )
+        )
+    return [*found, *(Chart(result, name) for name in ("loadings", "circle", "biplot"))]
+
+
+def blocks(result: Components, view: View, show: Sequence[str] = ()) -> list[Block]:
+    found = [*worthwhile(result, view), *how_many(result, view), *meaning(result, view)]
+    for part in result.details(show):
+        found += DETAIL_BLOCKS[part](result, view)
+    return found

@@ -1,0 +1,245 @@
+"""The parts of a component analysis that are shown on request."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from loadstone.analysis.adequacy import Test
+from loadstone.analysis.components import Components
+from loadstone.analysis.reading import Blocks
+from loadstone.documents.blocks import P_VALUE, SIGNIFICANT, Block, Bullets, Chart, Grid, Heading, Number, Paragraph
+from loadstone.documents.grids import ALTERNATIVE, COMPONENT, CRITERION, HIGH, LOW, View, columns_grid, table_grid
+from loadstone.locale import Words, joined, listed, quoted, say
+
+
+def p_value(p: float) -> Words:
+    return say("p < {p:.3f}", p=0.001) if p < 0.001 else say("p = {p:.3f}", p=p)
+
+
+def test_result(test: Test) -> Words:
+    """A test's numbers, or why it has none."""
+    if test.p is None:
+        return test.verdict
+    return say(
+        "χ² = {statistic:,.2f} on {df:,} degrees of freedom, {p}.",
+        statistic=test.statistic,
+        df=test.df,
+        p=p_value(test.p),
+    )
+
+
+def tests_grid(caption: Words, tests: Sequence[Test], hypotheses: bool = True) -> Grid:
+    rows = [
+        [
+            test.name,
+            *[test.hypothesis] * hypotheses,
+            Number(test.statistic, ",.2f"),
+            Number(test.df, ",.0f"),
+            Number(test.critical, ",.2f"),
+            Number(test.p, P_VALUE),
+            test.verdict,
+        ]
+        for test in tests
+    ]
+    header = [say("Test"), *[say("Hypothesis")] * hypotheses, "χ²", say("df"), say("Critical"), "p", say("Verdict")]
+    return Grid(
+        caption, header, rows, say("A hypothesis is rejected, at the 5% level, when χ² exceeds the critical value.")
+    )
+
+
+def adequacy_blocks(result: Components, view: View) -> list[Block]:
+    """The tests, and the measures for each criterion."""
+    adequacy = result.adequacy
+    kmo, vif = adequacy.kmo_by_criterion, adequacy.vif
+    if adequacy.obstacle or not kmo or not vif:
+        return [Paragraph(adequacy.obstacle or "")]
+    return [
+        tests_grid(say("Tests of whether the criteria are correlated"), adequacy.tests),
+        columns_grid(
+            say("Sampling adequacy and collinearity"),
+            CRITERION,
+            kmo.names,
+            [("KMO", kmo.array, ".3f"), ("VIF", vif.array, ",.2f")],
+            view,
+            explanation=say(
+                "A criterion with a KMO below 0.5 shares little with the others. One with a VIF above 10 is almost "
+                "determined by them."
+            ),
+            note=say(
+                "The determinant of the correlation matrix is {determinant:.4g}.", determinant=adequacy.determinant
+            ),
+        ),
+    ]
+
+
+def _tests(result: Components, view: View) -> list[Block]:
+    found: list[Block] = [Heading(say("Tests")), *(adequacy_blocks(result, view) if view.brief else ())]
+    if anti_image := result.adequacy.anti_image:
+        note = say("The diagonal holds each criterion's KMO.")
+        found.append(table_grid(say("Anti-image correlations"), anti_image, view, note=note))
+    trailing, neighbours, _ = result.equal_eigenvalues
+    found.append(tests_grid(say("Are the last eigenvalues equal?"), trailing))
+    return [*found, tests_grid(say("Are neighbouring eigenvalues equal?"), neighbours)] if neighbours else found
+
+
+def interval_grid(result: Components, view: View) -> Grid:
+    return table_grid(
+        say("95% intervals for the eigenvalues ({method})", method=result.intervals.method),
+        result.intervals.table,
+        view._replace(rows=min(view.rows, 20)),
+        SIGNIFICANT if result.fit.settings.covariance else ".3f",
+        COMPONENT,
+        {"eigenvalue": say("Eigenvalue"), "low": LOW, "high": HIGH},
+        explanation=say("Components whose intervals overlap may swap or mix in another sample."),
+    )
+
+
+def _intervals(result: Components, view: View) -> list[Block]:
+    return [Heading(say("How certain are the eigenvalues?")), interval_grid(result, view)]
+
+
+def _tables(result: Components, view: View) -> list[Block]:
+    tables = [
+        (say("Eigenvectors"), result.eigenvectors, ".4f"),
+        (
+            say("Score coefficients"),
+            result.score_coefficients,
+            SIGNIFICANT if result.fit.settings.covariance else ".4f",
+        ),
+        (say("Squared cosines of the criteria"), result.cos2, ".3f"),
+        (say("Contributions of the criteria"), result.contributions, ".1%"),
+    ]
+    if result.fit.settings.covariance:
+        tables.append((say("Correlations of criteria with components"), result.criterion_correlations, ".3f"))
+    return [
+        Heading(say("Further tables")),
+        *(table_grid(caption, table, view, spec) for caption, table, spec in tables),
+    ]
+
+
+def block_items(blocks: Blocks, view: View) -> list[Words]:
+    items: list[Words] = [say("Moving together: {names}", names=quoted(names, 12)) for names in blocks.blocks]
+    items = listed(items, view.rows // 3)
+    return [*items, say("On their own: {names}", names=quoted(blocks.loners, 12))] if blocks.loners else items
+
+
+def _blocks(result: Components, view: View) -> list[Block]:
+    items = block_items(result.blocks, view) or [finding.text for finding in result.blocks.findings]
+    return [Heading(say("Blocks of criteria")), Bullets(items)]
+
+
+def _decomposition(result: Components, view: View) -> list[Block]:
+    spec = SIGNIFICANT if result.fit.settings.covariance else ".3f"
+    found: list[Block] = [
+        Heading(say("Decomposition by component")),
+        table_grid(say("Each component's share of each variance"), result.cos2, view, ".1%"),
+        table_grid(say("Correlation matrix"), result.correlations, view),
+    ]
+    for k, name in enumerate(result.loadings.columns[:3], 1):
+        found.append(table_grid(say("The part held by {name}", name=name), result.decomposition(k), view, spec))
+    found.append(table_grid(say("Reproduced by the kept components"), result.reproduced, view, spec))
+    return [*found, table_grid(say("Residuals"), result.residuals, view, spec)]
+
+
+def ellipse_sentence(result: Components) -> Words:
+    (first, second), r, angle, variances, _ = result.ellipse()
+    return say(
+        '"{first}" and "{second}" have r = {r:.3f}. The long axis of their ellipse lies at {angle:.1f}°, and the '
+        "variances along its axes are {variances:.4g}.",
+        first=first,
+        second=second,
+        r=r,
+        angle=angle,
+        variances=list(variances),
+    )
+
+
+def distortion_sentence(result: Components) -> Words:
+    return say(
+        "In the kept components, distances between rows have a stress of {stress:.3f}, where 0 means no distortion.",
+        stress=result.distortion.stress,
+    )
+
+
+def angle_grid(result: Components, view: View) -> Grid:
+    explanation = say("At 90° a component has nothing of a criterion; near 0° or 180° it is almost that criterion.")
+    return table_grid(
+        say("Angles between criteria and components, in degrees"), result.angles, view, ".1f", explanation=explanation
+    )
+
+
+def _geometry(result: Components, view: View) -> list[Block]:
+    found: list[Block] = [Heading(say("Geometry")), angle_grid(result, view)]
+    found += [Paragraph(ellipse_sentence(result)), Chart(result, "ellipse")]
+    return (
+        [*found, Paragraph(distortion_sentence(result)), Chart(result, "distortion")] if result.fit.has_rows else found
+    )
+
+
+def outlier_sentence(result: Components) -> Words:
+    found = result.outliers
+    parts = [say("Rows beyond the 95% limit of T² ({limit:.4g}): {n:,}.", limit=found.t2_limit, n=found.beyond_t2)]
+    parts.append(
+        say(
+            "Rows beyond that of the squared residual ({limit:.4g}): {n:,}.",
+            limit=found.residual_limit,
+            n=found.beyond_residual,
+        )
+    )
+    limits = found.t2_limit, found.residual_limit
+    return joined(
+        [
+            *(part for part, limit in zip(parts, limits, strict=True) if limit == limit),
+            *(f.text for f in found.findings),
+        ]
+    )
+
+
+def _outliers(result: Components, view: View) -> list[Block]:
+    grid = table_grid(
+        say("The most outlying rows"),
+        result.outliers.rows,
+        view,
+        SIGNIFICANT,
+        ALTERNATIVE,
+        {"t2": "T²", "squared_residual": say("Squared residual")},
+        explanation=say("About one ordinary row in twenty passes each limit. Check rows that are far beyond one."),
+    )
+    return [
+        Heading(say("Outlying rows")),
+        Paragraph(outlier_sentence(result)),
+        *[grid] * bool(grid.rows),
+        Chart(result, "outliers"),
+    ]
+
+
+def _groups(result: Components, view: View) -> list[Block]:
+    groups = result.groups
+    members: list[Words] = [
+        say("Group {group} ({n:,}): {rows}", group=group, n=size, rows=listed(names, 8, size))
+        for group, (size, names) in enumerate(zip(groups.sizes, groups.examples, strict=True), 1)
+    ]
+    headings = {name: say("Group {group}", group=name) for name in groups.profiles.columns}
+    grid = table_grid(
+        say("Means in each group"),
+        groups.profiles,
+        view,
+        SIGNIFICANT,
+        headings=headings,
+        explanation=say(
+            "The groups gather rows with similar scores. They describe the table, and prove no real division."
+        ),
+    )
+    return [Heading(say("Groups of rows")), Bullets(members), grid]
+
+
+DETAIL_BLOCKS: dict[str, Callable[[Components, View], list[Block]]] = {
+    "tests": _tests,
+    "intervals": _intervals,
+    "tables": _tables,
+    "blocks": _blocks,
+    "decomposition": _decomposition,
+    "geometry": _geometry,
+    "outliers": _outliers,
+    "groups": _groups,
+}

@@ -1,0 +1,141 @@
+"""Rankings, quantile groups and panels."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from loadstone.analysis.ranking import Ranking
+from loadstone.analysis.standing import Standing
+from loadstone.documents.blocks import Block, Grid, Heading, Paragraph
+from loadstone.documents.grids import ALTERNATIVE, View, columns_grid, table_grid
+from loadstone.documents.sections import weights
+from loadstone.locale import Words, joined, quoted, say
+from loadstone.methods.ranking import METHODS, SCALINGS
+from loadstone.tables.labelled import Table
+
+_COLUMNS = {
+    "rank": (say("Rank"), ",.0f"),
+    "score": (say("Score"), ".4f"),
+    "score_change": (say("Score change"), "+.4f"),
+    "rank_change": (say("Places gained"), "+.0f"),
+    "group": (say("Group"), ".0f"),
+}
+_EXPLAINED = 10
+
+
+def method_sentence(method: str, normalize: str, directions: Mapping[str, str]) -> Words:
+    """The method, the scaling and the directions."""
+    costs = [name for name, direction in directions.items() if direction == "cost"]
+    return joined(
+        [
+            say("Method: {method} ({key}).", method=METHODS[method].title, key=method),
+            say("Scaling: {scaling} ({key}).", scaling=SCALINGS[normalize].title, key=normalize),
+            say("Less is better for {names}.", names=quoted(costs, 20))
+            if costs
+            else say("More is better for every criterion."),
+        ]
+    )
+
+
+def winner_sentence(standing: Standing, top: Table | None = None) -> Words:
+    """Who is first; in a panel, in the last period."""
+    panel = standing.panel
+    top = top or standing.table(standing.order(8, len(panel.periods) - 1 if panel else None))
+    firsts = [name for name, place in zip(top.rows, top["rank"].array, strict=True) if place == 1]
+    if len(firsts) > 1:
+        return say("First place is shared by {names}.", names=quoted(firsts))
+    if len(top) < 2:
+        return say("There are too few rows with a score to compare.")
+    scores = top["score"].array
+    return say(
+        '"{first}" comes first, with a score of {score:.3f}, ahead of "{second}" with {other:.3f}.',
+        first=top.rows[0],
+        score=float(scores[0]),
+        second=top.rows[1],
+        other=float(scores[1]),
+    )
+
+
+def quantile_grid(table: Table, view: View) -> Grid:
+    columns = [(say("Scores up to"), "up_to", ".4f"), (say("Rows"), "rows", ",.0f"), (say("Share"), "share", ".1%")]
+    return columns_grid(
+        say("Quantile groups"),
+        say("Group"),
+        table.rows,
+        [(heading, table[key].array, spec) for heading, key, spec in columns],
+        view,
+        explanation=say("Group 1 has the lowest scores. With row weights, the shares are shares of the total weight."),
+    )
+
+
+def _period_grid(standing: Standing, view: View) -> Grid:
+    panel, rows = standing.panel, standing.scored
+    assert panel is not None
+    period, k = panel.period[rows], len(panel.periods)
+    sizes = np.bincount(period, minlength=k)
+    columns: list[tuple[Words, Any, str | None]] = [
+        (say("Rows"), sizes, ",.0f"),
+        (say("Mean score"), np.bincount(period, standing.scores[rows], k) / np.maximum(sizes, 1), ".4f"),
+    ]
+    if panel.units:
+        change = standing.columns["score_change"][rows]
+        columns += [
+            (say("Rose"), np.bincount(period, change > 0, k), ",.0f"),
+            (say("Fell"), np.bincount(period, change < 0, k), ",.0f"),
+        ]
+    explanation = say("All periods share one fit, so scores compare across them. Ranks are within each period.")
+    return columns_grid(say("Periods"), say("Period"), panel.periods, columns, view, explanation=explanation)
+
+
+def standing_blocks(standing: Standing, view: View) -> list[Block]:
+    """The best rows, what their scores are made of, and any groups and periods."""
+    panel, index = standing.panel, standing.index
+    last = len(panel.periods) - 1 if panel else None
+    rows = standing.order(25 if view.brief else view.rows, last)
+    total = int((panel.period[standing.scored] == last).sum()) if panel else len(standing.scored)
+    table = standing.table(rows)
+    more = say("The best {shown:,} of {total:,} rows are shown.", shown=len(rows), total=total)
+    found: list[Block] = [
+        Paragraph(winner_sentence(standing, table), "lead"),
+        columns_grid(
+            say("Ranking in {period}", period=panel.periods[-1]) if panel else say("Ranking"),
+            ALTERNATIVE,
+            table.rows,
+            [(heading, table[key].array, spec) for key, (heading, spec) in _COLUMNS.items() if key in table.columns],
+            view,
+            explanation=say("A higher score is better. Equal scores share a rank."),
+            note=more if len(rows) < total else None,
+        ),
+    ]
+    if len(rows) and standing.sample.source.kind != "cluster":
+        parts, n = standing.parts(rows[:_EXPLAINED]), len(standing.sample.criteria)
+        if index.pillars:
+            pillars = Table(parts.rows, [name for name, _ in index.pillars], parts.values[:, n:])
+            found.append(table_grid(say("Pillar scores of the best rows"), pillars, view, corner=ALTERNATIVE))
+        found.append(_parts_grid(Table(parts.rows, parts.columns[:n], parts.values[:, :n]), view))
+    found += [quantile_grid(standing.quantiles, view)] if standing.quantiles else []
+    return [*found, _period_grid(standing, view)] if panel else found
+
+
+def _parts_grid(parts: Table, view: View) -> Grid:
+    caption = say("Each criterion's part in the best scores")
+    explanation = say("An alternative's parts add up to its score.")
+    if len(parts.columns) <= view.columns:
+        return table_grid(caption, parts, view, corner=ALTERNATIVE, explanation=explanation)
+    turned = Table(parts.columns, parts.rows[:5], parts.values[:5].T)
+    return table_grid(caption, turned, view, by=np.abs(turned.values[:, 0]), explanation=explanation)
+
+
+def own_blocks(result: Ranking, view: View) -> list[Block]:
+    """The ranking without the weights."""
+    settings = result.fit.settings
+    found: list[Block] = [] if view.brief else [Heading(say("Ranking"))]
+    found.append(Paragraph(method_sentence(settings.method, settings.normalize, result.directions)))
+    return found + standing_blocks(result.standing, view)
+
+
+def blocks(result: Ranking, view: View) -> list[Block]:
+    return weights.blocks(result.weighting, view, result.directions) + own_blocks(result, view)

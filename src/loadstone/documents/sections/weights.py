@@ -1,0 +1,81 @@
+"""Weights."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from loadstone.analysis.fit import Fit
+from loadstone.analysis.weighting import Weighting
+from loadstone.documents.blocks import Block, Chart, Grid, Heading, Number, Paragraph
+from loadstone.documents.grids import CRITERION, WEIGHT, View, columns_grid, part_note
+from loadstone.locale import Words, count, joined, say
+from loadstone.methods.weights import RULES
+from loadstone.tables.labelled import Vector
+
+DIRECTIONS = {"benefit": say("benefit"), "cost": say("cost")}
+
+
+def kept_sentence(fit: Fit, q: int, shares: Any) -> Words:
+    """How many components were kept, what they hold, and who chose."""
+    settings = fit.settings
+    kept = count(
+        "{n} component of {k:,} is kept, with {share:.1%} of the variance.",
+        "{n:,} components of {k:,} are kept, with {share:.1%} of the variance.",
+        q,
+        k=len(shares),
+        share=float(shares[:q].sum()),
+    )
+    why = (
+        say("That number was asked for.")
+        if settings.n_components
+        else say("Rule: {rule}.", rule=RULES[settings.retain].title)
+    )
+    return joined([kept, why])
+
+
+def weights_grid(weights: Vector, view: View, directions: dict[str, str] | None = None) -> Grid:
+    columns: list[tuple[Words, Any, str | None]] = [(WEIGHT, weights.array, ".4f" if len(weights) < 300 else ".3g")]
+    if directions:
+        columns.insert(0, (say("Direction"), [DIRECTIONS[directions[name]] for name in weights], None))
+    explanation = say("The weights sum to 1. They say how a criterion moves with the others, not how much it matters.")
+    return columns_grid(
+        say("Criterion weights"),
+        CRITERION,
+        weights.names,
+        columns,
+        view,
+        weights.array,
+        explanation=explanation,
+        bars=len(columns),
+    )
+
+
+def pillar_grid(result: Weighting, view: View) -> Grid:
+    rows = [
+        [
+            *((name, Number(pillar.weight, ".4f")) if place == 0 else ("", "")),
+            member,
+            Number(inside, ".4f"),
+            Number(result.weights[member], ".4f"),
+        ]
+        for name, pillar in result.pillars.items()
+        for place, (member, inside) in enumerate(pillar.weights.items())
+    ]
+    return Grid(
+        say("Pillars"),
+        [say("Pillar"), say("Pillar weight"), CRITERION, say("Weight in pillar"), say("Effective weight")],
+        rows[: view.rows],
+        say("A criterion's effective weight is its weight in its pillar times the weight of the pillar."),
+        part_note(view.rows, len(rows)),
+    )
+
+
+def blocks(result: Weighting, view: View, directions: dict[str, str] | None = None) -> list[Block]:
+    fit = result.fit
+    scheme = say("Scheme: {scheme}.", scheme=fit.settings.scheme)
+    found: list[Block] = [] if view.brief else [Heading(say("Criterion weights"))]
+    if result.pillars:
+        found += [Paragraph(scheme), pillar_grid(result, view)]
+    else:
+        found.append(Paragraph(joined([kept_sentence(fit, result.n_components, fit.spectrum.shares), scheme])))
+    return [*found, weights_grid(result.weights, view, directions), Chart(result, "weights")]

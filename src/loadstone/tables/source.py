@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -15,6 +15,10 @@ from loadstone.errors import Cell
 from loadstone.findings import Finding
 from loadstone.locale import Words
 from loadstone.numerics.arrays import Floats, Ints, Matrix
+from loadstone.tables.cells import text_of
+
+if TYPE_CHECKING:
+    from loadstone.tables.storage import File
 
 T = TypeVar("T")
 
@@ -58,7 +62,7 @@ class Place(NamedTuple):
 def label_texts(column: LabelColumn) -> list[str]:
     """The cells of a label column as text."""
     cells = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
-    return ["" if cell is None else str(cell) for cell in cells]
+    return list(map(text_of, cells))
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,8 @@ class Batch:
     labels
         Gives one column for each of `Source.label_names`. It is called only when names are needed.
     locate
-        Gives the place of ``values[row, column]`` in a file, such as "line 12" or "cell C7".
+        Gives the place of ``values[row, column]`` in a file, such as "line 12" or "cell C7". Column −1 stands for
+        the whole row.
     """
 
     values: Matrix
@@ -87,6 +92,30 @@ class Batch:
         cells = [label_texts(column[rows]) for column in self.labels()]
         names = [" ".join(filter(None, parts)) for parts in zip(*cells, strict=True)] if cells else [""] * len(rows)
         return [name or str(self.start + row + 1) for name, row in zip(names, rows.tolist(), strict=True)]
+
+
+@dataclass
+class Outline:
+    """How far the reading of a grid got, for a preview. It is filled in step by step, so it outlasts an error.
+
+    Attributes
+    ----------
+    rows, columns
+        The role of each row that is no data, and the name and role of each column, after any transposing.
+    turned
+        For a transposed grid, the saved row that each of its columns was.
+    """
+
+    grid: Sequence[Sequence[Any]] = ()
+    sheets: Sequence[str] = ()
+    sheet: str | None = None
+    rows: dict[int, str] = field(default_factory=dict)
+    columns: Sequence[tuple[str, str]] = ()
+    turned: Sequence[int] | None = None
+
+    def mark(self, cells: Sequence[Cell | None], role: str) -> None:
+        """Give a role to the rows in which some cells lie."""
+        self.rows.update({cell.row if self.turned is None else cell.column: role for cell in cells if cell})
 
 
 @dataclass
@@ -112,6 +141,8 @@ class Reading:
     details: list[Words] = field(default_factory=list)
     left_out: list[Words] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    files: Sequence[File] = field(default=(), repr=False)
+    outline: Outline | None = field(default=None, repr=False)
 
 
 @dataclass(kw_only=True)
@@ -125,7 +156,8 @@ class Source(ABC):
     shift
         What was taken from each column before it became float64. It is 0 but for integers beyond 2⁵².
     directions
-        +1 for a benefit and −1 for a cost, where the input declares them.
+        +1 for a benefit and −1 for a cost, where the input declares them. A streamed file may do so in its last
+        row, so they are complete after the first full pass.
     """
 
     columns: tuple[str, ...]

@@ -1,0 +1,97 @@
+"""A grid of cells as it was saved, and the places in it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import zip_longest
+from typing import Any, Literal
+
+from loadstone.errors import Cell, DataError
+from loadstone.locale import say
+from loadstone.tables.source import Place
+
+Row = Sequence[Any]
+MOST_COLUMNS = 100_000
+
+
+def letters(column: int) -> str:
+    """A column's letters in a spreadsheet: A for 0, AA for 26."""
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(65 + column % 26)
+
+
+def cell_at(row: Row, column: int) -> Any:
+    """A cell of a row that may be short."""
+    return row[column] if column < len(row) else ""
+
+
+def check_width(width: int) -> None:
+    """Refuse a file with more columns than the stated limit."""
+    if width > MOST_COLUMNS:
+        text = say(
+            "The table has {width:,} columns, and the limit is {most:,}. Check --separator and the line ends.",
+            width=width,
+            most=MOST_COLUMNS,
+        )
+        raise DataError("too-many-columns", text)
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Rows of cells, which may differ in length.
+
+    Attributes
+    ----------
+    origin
+        Whether the cells come from delimited text, a sheet or a table in memory.
+    presumed
+        The decimal mark to take when no cell settles it.
+    first
+        How many rows of the file come before these.
+    lines
+        The line on which each row starts, for text.
+    turned
+        For a transposed grid, the saved row that each of its columns was.
+    file
+        The file's name, if the table has several.
+    """
+
+    rows: Sequence[Row]
+    origin: Literal["text", "sheet", "memory"] = "memory"
+    presumed: str | None = None
+    first: int = 0
+    lines: Sequence[int] = field(default=(), repr=False)
+    turned: Sequence[int] | None = None
+    file: str | None = None
+
+    def place(self, row: int, column: int | None = None) -> Place:
+        """Where a cell lies in the saved file; or a whole row, without `column`."""
+        if self.turned is not None:
+            if column is None:
+                return Place(say("column {letters}", letters=letters(row)), Cell(self.turned[0], row))
+            row, column = self.turned[column], row
+        cell = Cell(self.first + row, column or 0)
+        if self.origin == "text":
+            words = say("line {line}", line=str(self.lines[row]))
+        elif self.origin == "sheet" and column is not None:
+            words = say("cell {address}", address=f"{letters(column)}{cell.row + 1}")
+        else:
+            words = say("row {row}", row=str(cell.row + (self.origin == "sheet")))
+        return Place(say("{place} of {file}", place=words, file=self.file) if self.file else words, cell)
+
+    def edited(self, edits: Mapping[Cell, str]) -> Grid:
+        """The grid with some cells replaced. Edits that lie outside its rows are for another part of the file."""
+        if not edits:
+            return self
+        rows = list(self.rows)
+        for (row, column), text in edits.items():
+            if 0 <= row - self.first < len(rows) and 0 <= column < MOST_COLUMNS:
+                cells = list(rows[row - self.first])
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+                rows[row - self.first] = cells
+        return replace(self, rows=rows)
+
+    def transposed(self, rows: Sequence[int]) -> Grid:
+        """Some rows as the columns of a new grid."""
+        return replace(self, rows=list(zip_longest(*(self.rows[row] for row in rows), fillvalue="")), turned=rows)

@@ -1,0 +1,273 @@
+"""Find the header in a grid, and tell rows of data from titles, units, directions and footnotes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple
+
+from loadstone.tables import vocabulary
+from loadstone.tables.cells import BLANK, MISSING, TEXT, Kind, Number, scan, text_of, usual_unit
+from loadstone.tables.grid import Row, cell_at
+from loadstone.tables.names import fold
+
+RowRole = Literal["empty", "title", "groups", "header", "units", "directions", "numbering", "note", "bare"]
+HEAD_ROWS = 200
+"""The header is sought among so many rows that are not empty."""
+
+
+class Layout(NamedTuple):
+    """Where the table lies in a grid.
+
+    Attributes
+    ----------
+    names
+        A name for every column, empty where the header has none. There are none without a header.
+    body
+        The first row under the header and its units.
+    above
+        The role of each row before `body`.
+    numeric
+        The columns that hold mostly numbers.
+    """
+
+    names: list[str]
+    body: int
+    above: dict[int, RowRole]
+    numeric: list[int]
+
+
+def directions_in(row: Row, numeric: Sequence[int]) -> dict[int, int]:
+    """The direction that a row gives to each column, if it is a row of directions."""
+    texts = {j: text for j in numeric if (text := text_of(cell_at(row, j)))}
+    signs = {j: sign for j, text in texts.items() if (sign := vocabulary.direction(text))}
+    others = [text for j, cell in enumerate(row) if j not in signs and (text := text_of(cell))]
+    announced = any(map(vocabulary.heads_directions, others))
+    if announced and texts and all(text in ("1", "+1", "-1", "−1") for text in texts.values()):
+        return {j: -1 if text[0] in "-−" else 1 for j, text in texts.items()}
+    strays = [j for j in texts if j not in signs and not (j == numeric[0] and scan(texts[j]) is TEXT)]
+    if strays or len(signs) < min(2, len(numeric)):
+        return {}
+    only_dashes = all(scan(texts[j]) is MISSING for j in signs)
+    return {} if only_dashes and not announced else signs
+
+
+def _is_units(row: Row, numeric: Sequence[int]) -> bool:
+    texts = [text for j in numeric if scan(text := text_of(cell_at(row, j))) not in (BLANK, MISSING)]
+    numbers = sum(isinstance(scan(text), Number) for text in texts)
+    if not texts or 2 * numbers >= len(texts):
+        return False
+    first = next(text for cell in row if (text := text_of(cell)))
+    lettered = all(len(text) == 1 and text.isalpha() for text in texts)
+    return vocabulary.heads_units(first) or (not lettered and 2 * sum(map(vocabulary.is_unit, texts)) > len(texts))
+
+
+def role_of(row: Row, numeric: Sequence[int]) -> RowRole | None:
+    """What a row under the header is, or None if it is data. A "bare" row has a name and nothing else."""
+    kinds = [scan(cell_at(row, j)) for j in numeric]
+    numbers = sum(isinstance(kind, Number) for kind in kinds)
+    if 2 * numbers > len(kinds):
+        return "directions" if all(_is_sign(kind) for kind in kinds) and directions_in(row, numeric) else None
+    filled = [(j, cell) for j, cell in enumerate(row) if scan(cell) is not BLANK]
+    if not filled:
+        return "empty"
+    if directions_in(row, numeric):
+        return "directions"
+    start, opening = filled[0][0], fold(text_of(filled[0][1]))
+    if MISSING not in kinds and vocabulary.NOTE.match(opening) and start <= numeric[0] + 1:
+        # A footnote may have been cut at its commas, but the only numbers in it are years.
+        if all(_is_year(kind) for kind in kinds if isinstance(kind, Number)) and (start < numeric[0] or not numbers):
+            return "note" if start < numeric[0] or len(filled) < len(kinds) else None
+    if numbers or (MISSING in kinds and TEXT not in kinds):
+        return None
+    if len(filled) > 1 and _is_units(row, numeric):
+        return "units"
+    return "bare" if TEXT not in kinds or (len(filled) == 1 < len(kinds) and start == numeric[0] == 0) else None
+
+
+def _is_sign(kind: Number | Kind) -> bool:
+    return isinstance(kind, Kind) or abs(kind.either) == 1
+
+
+def _is_year(kind: Number | Kind) -> bool:
+    return isinstance(kind, Number) and 1800 <= kind.either <= 2200 and kind.either % 1 == 0 and not kind.unit
+
+
+def opening(row: Row) -> str:
+    """The first text of a row."""
+    return next((text_of(cell) for cell in row if scan(cell) is TEXT), "")
+
+
+class _Head:
+    """The first rows of a grid that are not empty, with what each cell holds."""
+
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self.rows = rows
+        self.kinds: dict[int, list[Number | Kind]] = {}
+        for i, row in enumerate(rows):
+            kinds = list(map(scan, row))
+            if kinds.count(BLANK) < len(kinds):
+                self.kinds[i] = kinds
+                if len(self.kinds) >= max(20, min(HEAD_ROWS, 20_000 // len(kinds))):
+                    break
+        self.width = max(map(len, self.kinds.values()), default=0)
+        columns = list(
+            zip(*(kinds + [BLANK] * (self.width - len(kinds)) for kinds in self.kinds.values()), strict=True)
+        )
+        for j, column in enumerate(columns):  # "100m" over bare numbers is a name
+            unit = usual_unit([kind for kind in reversed(column) if isinstance(kind, Number)])
+            for i, kind in zip(self.kinds, column, strict=True):
+                if isinstance(kind, Number) and kind.unit not in ("", "%", unit, *vocabulary.CURRENCIES):
+                    self.kinds[i][j] = TEXT
+        counts = {i: sum(isinstance(kind, Number) for kind in kinds) for i, kinds in self.kinds.items()}
+        weighted = sorted(n for n in counts.values() for _ in range(min(n, 3)))
+        usual = weighted[len(weighted) // 2] if weighted else 0
+        self.full = [i for i, n in counts.items() if 2 * n > usual]
+        self.numeric, self.textual = [], []
+        for j in range(self.width):
+            held = [self.kind(i, j) for i in self.full]
+            texts, numbers = held.count(TEXT), sum(isinstance(kind, Number) for kind in held)
+            if numbers and numbers >= texts:
+                self.numeric.append(j)
+            elif texts:
+                self.textual.append(j)
+        self.left = min(self.numeric + self.textual, default=0)
+
+    def kind(self, i: int, j: int) -> Number | Kind:
+        kinds = self.kinds[i]
+        return kinds[j] if j < len(kinds) else BLANK
+
+    def numbers(self, i: int) -> list[Number]:
+        return [kind for j in self.numeric if isinstance(kind := self.kind(i, j), Number)]
+
+    def texts(self, i: int) -> int:
+        return sum(self.kind(i, j) is TEXT for j in self.numeric)
+
+    def is_heading(self, i: int) -> bool:
+        """Whether a row has words over the numbers, and not just a title at its left edge."""
+        words = [j for j in self.numeric if self.kind(i, j) is TEXT or text_of(cell_at(self.rows[i], j)).isalpha()]
+        if TEXT not in self.kinds[i] or (words == [self.left] and len(self.numeric) > 1):
+            return False
+        return len(words) > sum(not _is_year(number) for number in self.numbers(i))
+
+    def names_columns(self, i: int) -> bool:
+        """Whether a row has a different name for each column of numbers."""
+        names = [text_of(cell_at(self.rows[i], j)) for j in self.numeric if j != self.left or len(self.numeric) == 1]
+        return all(names) and len(set(names)) == len(names)
+
+    def is_labelled(self, i: int) -> bool:
+        return any(self.kind(i, j) is not BLANK for j in self.textual or [self.left])
+
+    def numbers_are_names(self, i: int, headed: bool) -> bool:
+        """Whether a row of numbers is a header: years, 0 to n, or anything under the name of a label column."""
+        numbers = self.numbers(i)
+        values = [number.either for number in numbers]
+        if all(map(_is_year, numbers)) and len(set(values)) > 1:
+            following = [number for k in self.full if k > i for number in self.numbers(k)]
+            return not headed or not (self.is_labelled(i) or all(map(_is_year, following)))
+        if headed or len(set(values)) < len(values) or len(values) < 2:
+            return False
+        if not self.is_labelled(i):
+            return all(self.is_labelled(k) for k in self.full if k > i)
+        corner = text_of(cell_at(self.rows[i], self.left))
+        steps = {round(b - a, 9) for a, b in pairwise(values)}
+        counted = len(steps) == 1 and (len(values) > 4 or (len(values) > 2 and values[:2] == [0, 1]))
+        return counted or (self.kind(i, self.left) is TEXT and len(corner) > 1 and bool(vocabulary.name_kind(corner)))
+
+    def is_numbering(self, i: int) -> bool:
+        """Whether a row counts the columns, label columns included, as official tables do under their header."""
+        texts = [text_of(cell_at(self.rows[i], j)) for j in sorted(self.numeric + self.textual)]
+        counted = [text.strip("()") for text in texts] == [str(k + 1) for k in range(len(texts))]
+        return counted and len(texts) > 2 and (bool(self.textual) or texts[0] == "(1)")
+
+
+def find_layout(rows: Sequence[Row]) -> Layout:
+    """Find the first row of numbers, and read upwards from it."""
+    head = _Head(rows)
+    numeric = head.numeric
+    if not numeric:
+        top = max(head.kinds, key=lambda i: len(head.kinds[i]) - head.kinds[i].count(BLANK), default=0)
+        return Layout([text_of(cell) for cell in rows[top]] if rows else [], top + 1, {top: "header"}, [])
+    starts = [i for i in head.full if not head.is_heading(i) and role_of(rows[i], numeric) is None]
+    plain = [i for i in starts if not vocabulary.summary(opening(rows[i]))]
+    start = (plain or starts or head.full)[0]
+    block = _headings_above(head, start)
+    worded = [i for i in block if not directions_in(rows[i], numeric)]
+    if len(head.full) > 1 and head.numbers_are_names(start, any(map(head.names_columns, worded))):
+        following = next((i for i in starts if i > start), start + 1)
+        block += [start] + [i for i in head.kinds if start < i < following and head.is_heading(i)]
+        start = following
+    above = _roles_in(head, block)
+    if start in head.kinds and above and head.is_numbering(start):
+        above[start] = "numbering"
+    titles = [i for i in head.kinds if i < start and TEXT in head.kinds[i] and not head.numbers(i)]
+    body = max(above or titles, default=-1) + 1
+    for i in range(body):
+        above.setdefault(i, "title" if i in head.kinds else "empty")
+    return Layout(_names(head, above), body, dict(sorted(above.items())), numeric)
+
+
+def _headings_above(head: _Head, start: int) -> list[int]:
+    block: list[int] = []
+    for i in reversed([i for i in head.kinds if i < start]):
+        named = any(head.names_columns(k) and role_of(head.rows[k], head.numeric) is None for k in block)
+        if directions_in(head.rows[i], head.numeric):
+            block.insert(0, i)
+        elif named and (block[0] > i + 1 or not head.is_heading(i)):
+            break
+        elif head.is_heading(i):
+            block.insert(0, i)
+    return block
+
+
+def _roles_in(head: _Head, block: list[int]) -> dict[int, RowRole]:
+    """Tell apart the rows between the title and the data."""
+    roles: dict[int, RowRole] = {}
+    worded = [i for i in block if not directions_in(head.rows[i], head.numeric)] or block[:1]
+    for i in block:
+        named_above = [k for k in worded if k < i and head.names_columns(k)]
+        if i not in worded:
+            roles[i] = "directions"
+        elif i != worded[0] and _is_units(head.rows[i], head.numeric) and (named_above or not head.names_columns(i)):
+            roles[i] = "units"
+        elif named_above and not head.is_labelled(i) and head.is_labelled(named_above[-1]):
+            roles[i] = "units"
+        elif named_above and head.is_labelled(named_above[-1]) and (head.numbers(i) or not head.names_columns(i)):
+            break  # a first row of data that is full of bad cells, which are named later
+        else:
+            roles[i] = "groups"
+    if candidates := [i for i, role in roles.items() if role == "groups"]:
+        roles[candidates[-1]] = "header"
+    return roles
+
+
+def _names(head: _Head, above: dict[int, RowRole]) -> list[str]:
+    """Each column's lowest name, with its group's name in front where that tells equal names apart."""
+    tiers: list[list[Any]] = [list(head.rows[i]) for i in sorted(above) if above[i] in ("groups", "header")]
+    if not tiers:
+        return []
+    lengths = {len(head.rows[i]) for i in head.full if i not in above}
+    if lengths == {len(tiers[-1]) + 1} and len(tiers[-1]) in head.numeric and _has_row_names(head, above):
+        tiers[-1].insert(0, "")  # R writes no name over the row names
+    names = [text_of(cell) for cell in tiers.pop()]
+    for tier in reversed(tiers):
+        groups = [text_of(cell) for cell in tier]
+        if sum(map(bool, groups)) == 1 and all(cell_at(names, j) for j in head.numeric[1:]):
+            continue
+        names += [""] * (len(groups) - len(names))
+        repeats = len(set(filter(None, names))) < sum(map(bool, names))
+        group = ""
+        for j, name in enumerate(names):
+            group = cell_at(groups, j) or group
+            if not name:
+                names[j] = cell_at(groups, j)
+            elif repeats and j in head.numeric and group != name:
+                names[j] = f"{group} {name}".strip()
+    return names
+
+
+def _has_row_names(head: _Head, above: dict[int, RowRole]) -> bool:
+    firsts = [text_of(head.rows[i][0]) for i in head.full if i not in above]
+    if 0 in head.textual:
+        return not vocabulary.name_kind(opening(head.rows[max(above)]))
+    return firsts == [str(k + 1) for k in range(len(firsts))]

@@ -1,0 +1,200 @@
+"""The read plan: settled once from the head of a table, then applied to every block of its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone.errors import DataError
+from loadstone.findings import warning
+from loadstone.locale import count, listed, say
+from loadstone.numerics.arrays import Floats
+from loadstone.tables import vocabulary
+from loadstone.tables.cells import BLANK, MISSING, Style, scan, styles_of, text_of, values_of
+from loadstone.tables.grid import Grid, Row, cell_at, check_width, letters
+from loadstone.tables.layout import Layout, directions_in, find_layout, opening, role_of
+from loadstone.tables.roles import Header, Roles, choose_roles
+from loadstone.tables.source import Batch, Reading, TableOptions
+
+SAMPLE_ROWS = 1000
+"""A column is judged by so many of its cells."""
+SAMPLE_CELLS = 30_000
+
+
+class Plan(NamedTuple):
+    """How to get from the rows under the header to numbers and labels.
+
+    Attributes
+    ----------
+    names
+        A name for every column of the input. `roles` holds positions in it.
+    styles
+        One for each numeric column.
+    fields
+        How many fields a line of text may have, or None where the cells have places of their own.
+    """
+
+    names: Sequence[str]
+    roles: Roles
+    styles: Sequence[Style]
+    directions: Mapping[str, int]
+    fields: int | None = None
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        return tuple([self.names[j] for j in self.roles.numeric])
+
+    @property
+    def shift(self) -> Floats:
+        return np.array([style.shift for style in self.styles], dtype=np.float64)
+
+
+class Chunk(NamedTuple):
+    """Rows whose cells were parsed. `odd` has the raw cells of those with a fault or without any number."""
+
+    batch: Batch
+    odd: Mapping[int, Row]
+
+
+def no_rows() -> DataError:
+    """The error for a table without data."""
+    return DataError("no-rows", say("The table has no rows of data. Check that it was saved or exported whole."))
+
+
+def settle_styles(
+    columns: Sequence[Sequence[Any]], options: TableOptions, presumed: str | None, reading: Reading
+) -> list[Style]:
+    """`styles_of`, and a word in the reading on what it found."""
+    styles = styles_of(columns, options.decimal, presumed)
+    if any(style.mark == "," for style in styles):
+        reading.details.append(say("decimal comma"))
+    if any(style.unit == "%" for style in styles):
+        reading.details.append(say("percentages as fractions"))
+    return styles
+
+
+def upright(grid: Grid) -> Grid:
+    """A grid with criteria in rows, turned so that they are in columns. Its titles and footnotes stay behind."""
+    layout = find_layout(grid.rows)
+    header = [i for i, role in layout.above.items() if role == "header"]
+    body = [i for i in range(layout.body, len(grid.rows)) if layout.numeric]
+    body = [i for i in body if role_of(grid.rows[i], layout.numeric) not in ("empty", "note")]
+    if not body:
+        raise no_rows()
+    check_width(len(body))
+    return grid.transposed(header + body)
+
+
+def settle(grid: Grid, options: TableOptions, reading: Reading) -> tuple[Plan, int]:
+    """The plan for a grid, and the row at which its data start."""
+    rows = grid.rows
+    width = max(map(len, rows), default=0)
+    check_width(width)
+    layout = find_layout(rows)
+    _report(grid, layout, reading)
+    data = (row for row in islice(rows, layout.body, None) if _is_data(row, layout.numeric, options))
+    head = list(islice(data, max(20, min(SAMPLE_ROWS, SAMPLE_CELLS // max(width, 1)))))
+    if not head:
+        head = [row for row in rows[layout.body :][:SAMPLE_ROWS] if any(map(text_of, row))]
+    if not head:
+        raise no_rows()
+
+    fields = None
+    if grid.origin == "text" and grid.turned is None:
+        width = fields = len(layout.names) or max(len(head[0]), 1 + max(layout.numeric, default=0))
+
+    def sample(j: int) -> list[Any]:
+        cells = [cell_at(row, j) for row in head]
+        if len(rows) - layout.body > len(head) and all(scan(cell) in (BLANK, MISSING) for cell in cells):
+            late = (row[j] for row in islice(rows, layout.body, None) if j < len(row) and row[j] != "")
+            found = list(islice((cell for cell in late if scan(cell) not in (BLANK, MISSING)), len(head)))
+            return found + cells[len(found) :]
+        return cells
+
+    header = _header(layout, width, sample, options, reading)
+    roles = choose_roles(header, sample, options, reading)
+    styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
+    directions = {
+        header.names[j]: sign
+        for i, role in layout.above.items()
+        if role == "directions"
+        for j, sign in directions_in(rows[i], layout.numeric).items()
+        if j in roles.numeric
+    }
+    return Plan(header.names, roles, styles, directions, fields), layout.body
+
+
+def _is_data(row: Row, numeric: Sequence[int], options: TableOptions) -> bool:
+    """Whether a row is fit to judge the columns by."""
+    if not numeric:
+        return any(map(text_of, row))
+    name = opening(row)
+    summary = vocabulary.summary(name)
+    return role_of(row, numeric) is None and not (summary and summary[1]) and name not in options.drop_row
+
+
+def _header(
+    layout: Layout, width: int, sample: Callable[[int], list[Any]], options: TableOptions, reading: Reading
+) -> Header:
+    if layout.names:
+        names = [cell_at(layout.names, j) for j in range(width)]
+        unnamed = {j for j, name in enumerate(names) if not name}
+        return Header([name or f"column {letters(j)}" for j, name in enumerate(names)], unnamed=unnamed)
+    numbered = {j: f"x{k + 1}" for k, j in enumerate(layout.numeric)}
+    text = say("No header was found, so the first row is read as data and the columns are called x1, x2 and so on.")
+    reading.findings.append(warning("no-header", text))
+    return Header([numbered.get(j, f"column {letters(j)}") for j in range(width)], unnamed=range(width))
+
+
+def _report(grid: Grid, layout: Layout, reading: Reading) -> None:
+    if reading.outline is not None:
+        reading.outline.rows.update(layout.above)
+
+    def places(*roles: str) -> list[Any]:
+        return [grid.place(i).words for i, role in layout.above.items() if role in roles]
+
+    if titles := places("title", "groups"):
+        words = count("{places} (above the header)", "{places} (above the header)", len(titles), places=listed(titles))
+        reading.left_out.append(words)
+    if units := places("units", "numbering"):
+        reading.left_out.append(say("{places} (units or a second header)", places=listed(units)))
+    if directions := places("directions"):
+        reading.details.append(say("directions from {places}", places=directions))
+
+
+def has_strays(row: Row, plan: Plan) -> list[int]:
+    """The columns in which a row has a value where none belongs."""
+    beyond = range(len(row) if plan.fields is None else plan.fields, len(row))
+    return [j for j in (*plan.roles.vacant, *beyond) if scan(cell_at(row, j)) not in (BLANK, MISSING)]
+
+
+def parse(grid: Grid, body: int, plan: Plan) -> Chunk:
+    """Apply a plan to the rows of a grid from `body` on."""
+    rows, roles = grid.rows[body:], plan.roles
+    columns = list(zip_longest(*rows, fillvalue=""))
+    columns += [("",) * len(rows)] * (len(plan.names) - len(columns))
+    values = np.empty((len(rows), len(roles.numeric)), order="F")
+    odd: set[int] = set()
+    for k, (j, style) in enumerate(zip(roles.numeric, plan.styles, strict=True)):
+        values[:, k], faults = values_of(columns[j], style)
+        odd.update(faults)
+    odd.update(doubtful_rows(values))
+    for j in (*roles.vacant, *range(plan.fields or len(columns), len(columns))):
+        odd.update(i for i, cell in enumerate(columns[j]) if cell != "" and has_strays(rows[i], plan))
+    labels = [np.array([text_of(cell) for cell in columns[j]], dtype=object) for j in roles.labels]
+    # The cells are let go: a place needs only the lines.
+    places = Grid((), grid.origin, None, grid.first, grid.lines, grid.turned, grid.file)
+    batch = Batch(values, 0, lambda: labels, lambda i, k: places.place(body + i, roles.numeric[k] if k >= 0 else None))
+    return Chunk(batch, {i: rows[i] for i in sorted(odd)})
+
+
+def doubtful_rows(values: Floats) -> list[int]:
+    """The rows that may be no data for all that their cells parse: half empty ones, and a last one of ±1."""
+    doubtful = 2 * np.isnan(values).sum(axis=1) >= values.shape[1]
+    doubtful[-3:] |= (np.abs(values[-3:]) == 1).all(axis=1)
+    doubtful[:1] |= (np.abs(values[:1]) == 1).all(axis=1)
+    rows: list[int] = np.flatnonzero(doubtful).tolist()
+    return rows

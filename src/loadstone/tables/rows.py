@@ -1,0 +1,325 @@
+"""Sift parsed rows: set aside those that are no alternatives, and account for each of them.
+
+`sift` needs nothing but one chunk, and its ledgers merge. So a table in memory, a streamed file and the partitions
+on a cluster all go through the same rules.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from loadstone.errors import DataError
+from loadstone.findings import warning
+from loadstone.locale import count, listed, quoted, say
+from loadstone.numerics.arrays import Columns, Ints, Matrix, floats
+from loadstone.tables import vocabulary
+from loadstone.tables.faults import place_in, refuse_faults
+from loadstone.tables.grid import cell_at
+from loadstone.tables.layout import directions_in, opening, role_of
+from loadstone.tables.names import fold, resolve
+from loadstone.tables.plan import Chunk, Plan, no_rows
+from loadstone.tables.source import Batch, LabelColumn, MemorySource, Place, Reading, TableOptions, label_texts
+from loadstone.tables.totals import Suspect, Tally, confirms, pooled, sums_the_rest, tally
+
+SHOWN = 50
+"""So many rows of each kind are remembered by name."""
+THOROUGH_CELLS = 100_000
+HINT = re.compile(vocabulary.SUMMARY_HINT)
+
+
+@dataclass
+class Ledger:
+    """What sifting found in some consecutive rows.
+
+    Attributes
+    ----------
+    seen, kept
+        How many rows of data there were, and how many of them were delivered.
+    parts
+        Runs of ordinary rows, and the suspects between them, in order.
+    ends
+        The first and the last row that was delivered.
+    aside, counts
+        The first rows of each kind that were set aside, and how many there were.
+    matched
+        The names in `drop_row` and `keep_row` that were met.
+    """
+
+    seen: int = 0
+    kept: int = 0
+    parts: list[Tally | Suspect] = field(default_factory=list)
+    ends: list[Suspect] = field(default_factory=list)
+    aside: dict[str, list[tuple[str, Place]]] = field(default_factory=dict)
+    counts: Counter[str] = field(default_factory=Counter)
+    matched: dict[str, None] = field(default_factory=dict)
+    directions: dict[str, int] = field(default_factory=dict)
+
+    def set_aside(self, kind: str, name: str, place: Place) -> None:
+        self.counts[kind] += 1
+        if self.counts[kind] <= SHOWN:
+            self.aside.setdefault(kind, []).append((name, place))
+
+    def merge(self, other: Ledger) -> Ledger:
+        def moved(row: Suspect) -> Suspect:
+            return row if row.position is None else row._replace(position=row.position + self.kept)
+
+        parts = self.parts + [moved(part) if isinstance(part, Suspect) else part for part in other.parts]
+        joint = len(self.parts)
+        if 0 < joint < len(parts) and isinstance(a := parts[joint - 1], Tally) and isinstance(b := parts[joint], Tally):
+            parts[joint - 1 : joint + 1] = [a.merge(b)]
+        ends = self.ends + [moved(row) for row in other.ends]
+        kinds = {**self.aside, **other.aside}
+        return Ledger(
+            self.seen + other.seen,
+            self.kept + other.kept,
+            parts,
+            ends[:1] + ends[1:][-1:],
+            {kind: (self.aside.get(kind, []) + other.aside.get(kind, []))[:SHOWN] for kind in kinds},
+            self.counts + other.counts,
+            self.matched | other.matched,
+            self.directions | other.directions,
+        )
+
+
+def _rows_of(values: Matrix, rows: slice | Ints) -> Matrix:
+    return Columns([vector[rows] for vector in values.vectors]) if isinstance(values, Columns) else values[rows]
+
+
+def without(batch: Batch, gone: Collection[int]) -> Batch:
+    """A batch without some rows. Nothing is copied if they lie at its ends."""
+    if not gone:
+        return batch
+    kept = np.delete(np.arange(len(batch.values)), list(gone))
+    rows = slice(int(kept[0]), int(kept[-1]) + 1) if len(kept) and kept[-1] - kept[0] < len(kept) else kept
+    locate = batch.locate
+    return Batch(
+        _rows_of(batch.values, rows),
+        batch.start,
+        cache(lambda: [column[rows] for column in batch.labels()]),
+        locate and (lambda i, k: locate(int(kept[i]), k)),
+    )
+
+
+def hinted(column: LabelColumn) -> list[int]:
+    """The rows whose label may name a summary."""
+    if isinstance(column, np.ndarray):
+        cells = column.tolist() if column.dtype.kind in "OUT" else []
+        texts = [cell if isinstance(cell, str) else "" for cell in cells]
+        return [i for i, text in enumerate(texts) if HINT.search(text)] if HINT.search("\n".join(texts)) else []
+    if column.dtype.is_numeric() or column.dtype.is_temporal() or column.dtype.is_nested() or column.dtype.is_object():
+        return []
+    rows: list[int] = column.cast(str, strict=False).str.contains(vocabulary.SUMMARY_HINT).arg_true().to_list()
+    return rows
+
+
+def _named(batch: Batch, typed: Sequence[str], ledger: Ledger) -> set[int]:
+    """The rows that an option names, by their whole name or by one of their labels."""
+    if not typed:
+        return set()
+    wanted = set()
+    for pieces in (entry.split(",") for entry in typed):
+        ends = range(len(pieces) + 1)
+        wanted |= {fold(",".join(pieces[a:b])) for a in ends for b in ends[a + 1 : a + 9]} - {""}
+    columns = [batch.names(np.arange(len(batch.values)))]
+    if len(batch.labels()) > 1:
+        columns += map(label_texts, batch.labels())
+    hits = {i: name for names in columns for i, name in enumerate(names) if fold(name) in wanted}
+    ledger.matched.update(dict.fromkeys(hits.values()))
+    return set(hits)
+
+
+def sift(chunk: Chunk, plan: Plan, options: TableOptions, seen: int = 0) -> tuple[Batch, Ledger]:
+    """The rows of a chunk that are data, and the ledger of the others. `seen` rows of data came before it."""
+    batch, ledger = replace(chunk.batch, start=seen), Ledger()
+    numeric = sorted(plan.roles.numeric)
+    keep = _named(batch, options.keep_row, ledger) if plan.roles.labels else set()
+    gone, odd = [], {}
+    for i, row in chunk.odd.items():
+        role = role_of(row, numeric)
+        if role is None or (role == "bare" and (i in keep or options.applying)):
+            odd[i - len(gone)] = row
+            continue
+        if role == "directions":
+            ledger.directions |= {plan.names[j]: sign for j, sign in directions_in(row, numeric).items()}
+        name = batch.names(np.array([i]))[0] if role == "bare" and plan.roles.labels else opening(row)
+        if role == "bare" and not any(cell_at(row, j) for j in (*numeric, *plan.roles.labels)):
+            role = "note"
+        ledger.matched[name] = None
+        ledger.set_aside(role, name, place_in(batch, i))
+        gone.append(i)
+    batch = without(batch, gone)
+    ledger.seen = m = len(batch.values)
+    if options.drop_row and not plan.roles.labels:
+        batch = replace(batch, labels=lambda: [np.arange(seen + 1, seen + m + 1)])
+    keep, drop = _named(batch, options.keep_row, ledger), _named(batch, options.drop_row, ledger)
+    for i in sorted(drop):
+        ledger.set_aside("dropped", batch.names(np.array([i]))[0], place_in(batch, i))
+
+    guesses = {i: vocabulary.summary(opening(row)) for i, row in odd.items() if not plan.roles.labels}
+    for column in batch.labels():
+        rows = hinted(column)
+        for i, text in zip(rows, label_texts(column[np.array(rows, dtype=np.intp)]), strict=True):
+            guesses[i] = guesses.get(i) or vocabulary.summary(text)
+    suspects = {i: guess for i, guess in sorted(guesses.items()) if guess and i not in keep and i not in drop}
+    held = {i for i, (_, plain) in suspects.items() if plain}
+    refuse_faults(batch, {i: row for i, row in odd.items() if i not in drop and i not in held}, plan)
+
+    left = np.array(sorted(drop | held), dtype=np.intp)
+
+    def suspect(i: int, statistic: vocabulary.Statistic | None = None) -> Suspect:
+        at = np.array([i])
+        nameless = bool(plan.roles.labels) and not any(label_texts(column[at])[0] for column in batch.labels())
+        position = None if i in held else i - int(np.searchsorted(left, i))
+        values = np.array(floats(batch.values, at)[0]) if i not in keep else np.full(len(numeric), np.nan)
+        return Suspect(batch.names(at)[0], values, place_in(batch, i), position, statistic, nameless)
+
+    thorough = m * len(numeric) <= THOROUGH_CELLS or (bool(suspects) and m * len(numeric) <= 100 * THOROUGH_CELLS)
+    cuts = sorted({*drop, *held, *[i for i in suspects if i not in held][-SHOWN:]})
+    for start, stop in zip([-1, *cuts], [*cuts, m], strict=True):
+        if stop > start + 1:
+            ledger.parts.append(tally(_rows_of(batch.values, slice(start + 1, stop)), thorough))
+        if stop in suspects:
+            ledger.parts.append(suspect(stop, suspects[stop][0]))
+    ledger.kept = m - len(left)
+    if ledger.kept:
+        skipped = drop | held
+        ends = (next(i for i in order if i not in skipped) for order in (range(m), reversed(range(m))))
+        ledger.ends = [suspect(i) for i in dict.fromkeys(ends)]
+    return without(batch, left.tolist()), ledger
+
+
+def _undecided(row: Suspect, confirmed: bool) -> DataError:
+    if confirmed:
+        text = say(
+            'Row "{name}" ({place}) adds up the other rows, which showed only after it was read. Leave it out with '
+            '--drop-row "{name}", or keep it with --keep-row "{name}".',
+            name=row.name,
+            place=row.place.words,
+        )
+    else:
+        text = say(
+            'Row "{name}" ({place}) is named like a total, an average or another summary, but its numbers do not '
+            'confirm that. Keep it with --keep-row "{name}", or leave it out with --drop-row "{name}".',
+            name=row.name,
+            place=row.place.words,
+        )
+    return DataError("summary-row", text, "keep_row", [row.name], [row.place.cell] if row.place.cell else [])
+
+
+def _summaries(ledger: Ledger, reading: Reading) -> list[Suspect]:
+    """The suspects that the arithmetic confirms. One with a plain name that it does not confirm is refused."""
+    parts = list(ledger.parts)
+    found = []
+    whole = None
+    for plain in (False, True):  # a doubtful name that proves ordinary counts towards the plain totals
+        tallies = [part for part in parts if isinstance(part, Tally)]
+        whole = pooled(tallies)
+        for at, row in enumerate(parts):
+            if isinstance(row, Tally) or (row.position is None) != plain:
+                continue
+            neighbours = [_run(parts, range(at - 1, -1, -1)), _run(parts, range(at + 1, len(parts)))]
+            if any(others and confirms(row, others) for others in (whole, *neighbours)):
+                found.append(row)
+            elif row.position is None:
+                raise _undecided(row, confirmed=False)
+            else:
+                parts[at] = tally(row.values[None], thorough=True)
+                if row.position >= ledger.kept - 3 and row.statistic != "weights":
+                    text = say(
+                        'Row "{name}" is analysed like any other. If it is a summary, leave it out with --drop-row.',
+                        name=row.name,
+                    )
+                    reading.findings.append(warning("summary-row-kept", text))
+    taken = {row.position for row in found}
+    ends = [row for row in reversed(ledger.ends) if row.position not in taken and whole and sums_the_rest(row, whole)]
+    return found + ends[:1]
+
+
+def _run(parts: Sequence[Tally | Suspect], order: range) -> Tally | None:
+    """The nearest unbroken run of ordinary rows in one direction, which a subtotal would sum."""
+    run: list[Tally] = []
+    for part in (parts[at] for at in order):
+        if isinstance(part, Tally):
+            run.append(part)
+        elif run:
+            break
+    return pooled(run)
+
+
+def close(ledger: Ledger, options: TableOptions, reading: Reading, recallable: int = 0) -> list[int]:
+    """Judge a whole table's ledger, and write it into the reading.
+
+    Returns the positions of the delivered rows that proved to be summaries. One before `recallable` is refused.
+    """
+    for option, typed in (("--drop-row", options.drop_row), ("--keep-row", options.keep_row)):
+        if typed:
+            resolve(
+                typed, [*ledger.matched, *(row.name for row in ledger.ends if row.name not in ledger.matched)], option
+            )
+    if reading.outline is not None:
+        for kind, rows in ledger.aside.items():
+            reading.outline.mark([place.cell for _, place in rows], kind)
+    if not ledger.kept:
+        raise no_rows()
+    summaries = _summaries(ledger, reading)
+    if late := [row for row in summaries if row.position is not None and row.position < recallable]:
+        raise _undecided(late[0], confirmed=True)
+    if reading.outline is not None:
+        reading.outline.mark([row.place.cell for row in summaries], "summary")
+
+    def places(kind: str) -> list[Any]:
+        return listed((place.words for _, place in ledger.aside[kind]), 4, ledger.counts[kind])
+
+    def names(kind: str) -> list[Any]:
+        return quoted((name for name, _ in ledger.aside[kind]), total=ledger.counts[kind])
+
+    counts, left_out = ledger.counts, reading.left_out
+    if summaries:
+        shown = [f'"{row.name}"' if not row.nameless else row.place.words for row in summaries]
+        left_out.append(say("{rows} (a summary of the other rows)", rows=listed(shown)))
+    if counts["dropped"]:
+        left_out.append(
+            count("row {names} (as asked)", "rows {names} (as asked)", counts["dropped"], names=names("dropped"))
+        )
+    if counts["note"]:
+        left_out.append(say("{places} (notes)", places=places("note")))
+    if counts["units"]:
+        left_out.append(say("{places} (units or a second header)", places=places("units")))
+    if counts["directions"]:
+        reading.details.append(say("directions from {places}", places=places("directions")))
+    if counts["empty"]:
+        left_out.append(count("{n} empty row", "{n:,} empty rows", counts["empty"]))
+    if counts["bare"]:
+        left_out.append(say("{places} (no values)", places=places("bare")))
+        text = count(
+            "Row {names} has no values, so it was left out. To treat its cells as missing, name it in --keep-row.",
+            "Rows {names} have no values, so they were left out. To treat their cells as missing, name them in "
+            "--keep-row.",
+            counts["bare"],
+            names=names("bare"),
+        )
+        reading.findings.append(warning("empty-row", text))
+    return [row.position for row in summaries if row.position is not None]
+
+
+def description(plan: Plan, options: TableOptions, reading: Reading) -> dict[str, Any]:
+    """The fields that every `Source` takes from its plan. Rows that are dropped by number keep their numbers."""
+    labels = tuple([plan.names[j] for j in plan.roles.labels]) or (("row",) if options.drop_row else ())
+    directions = dict(plan.directions)
+    return {"columns": plan.columns, "shift": plan.shift, "label_names": labels, "directions": directions,
+            "reading": reading}  # fmt: skip
+
+
+def in_memory(chunk: Chunk, plan: Plan, options: TableOptions, reading: Reading) -> MemorySource:
+    """The source for a table that is one chunk."""
+    batch, ledger = sift(chunk, plan, options)
+    batch = without(batch, close(ledger, options, reading))
+    plan = plan._replace(directions={**plan.directions, **ledger.directions})
+    return MemorySource(batch=batch, **description(plan, options, reading))

@@ -1,0 +1,176 @@
+"""Where a table's bytes are: in files, on standard input or in an upload, and perhaps gzipped."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+import weakref
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from types import MappingProxyType
+from typing import IO, Any, NamedTuple, cast
+
+from loadstone.errors import Cell, DataError
+from loadstone.locale import count, say
+from loadstone.tables.source import Reading
+
+_PART_ENDINGS = (".parquet", ".parq", ".pq"), (".csv", ".tsv", ".csv.gz", ".tsv.gz")
+_SPOOL_BYTES = 32 << 20
+
+
+class Upload(NamedTuple):
+    """A file's bytes. `name` is only shown, never opened; `edits` replace cells of its grid before the rules run."""
+
+    name: str
+    content: bytes
+    edits: Mapping[Cell, str] = MappingProxyType({})
+
+
+class File:
+    """Bytes that can be read again and again, and that must not change in between."""
+
+    def __init__(self, name: str, where: Path | bytes, edits: Mapping[Cell, str] | None = None) -> None:
+        self.name, self.where, self.edits = name, where, dict(edits or {})
+        with self._guarded():
+            self.stamp = self._stamp()
+        self.size = self.stamp[0]
+
+    def _stamp(self) -> tuple[int, int]:
+        if isinstance(self.where, bytes):
+            return len(self.where), 0
+        status = self.where.stat()
+        return status.st_size, status.st_mtime_ns
+
+    @contextmanager
+    def _guarded(self) -> Iterator[None]:
+        try:
+            yield
+        except (EOFError, zlib.error) as error:
+            raise damaged(self.name) from error
+        except OSError as error:
+            if not error.strerror:
+                raise damaged(self.name) from error
+            text = say('"{name}" cannot be read: {reason}.', name=self.name, reason=error.strerror)
+            raise DataError("unreadable-file", text) from error
+
+    def check_unchanged(self) -> None:
+        """Refuse a file that was written to since it was first opened."""
+        with self._guarded():
+            if self._stamp() != self.stamp:
+                text = say('"{name}" changed while it was being read. Run again once it is saved.', name=self.name)
+                raise DataError("file-changed", text)
+
+    @contextmanager
+    def stored(self) -> Iterator[IO[bytes]]:
+        """The bytes as they are stored."""
+        self.check_unchanged()
+        with self._guarded(), BytesIO(self.where) if isinstance(self.where, bytes) else self.where.open("rb") as stream:
+            yield stream
+        self.check_unchanged()
+
+    @contextmanager
+    def unpacked(self) -> Iterator[tuple[IO[bytes], IO[bytes]]]:
+        """The bytes with gzip undone, and the stored stream under them, whose position shows the progress."""
+        with self.stored() as stream:
+            packed = stream.read(2) == b"\x1f\x8b"
+            stream.seek(0)
+            if packed:
+                import gzip
+
+            yield cast("IO[bytes]", gzip.GzipFile(fileobj=stream)) if packed else stream, stream
+
+    def read(self, most: int = -1) -> bytes:
+        """The first unpacked bytes, or all."""
+        with self.unpacked() as (stream, _):
+            return stream.read(most)
+
+
+def damaged(name: str) -> DataError:
+    """The error for a file that its own format's reader gives up on."""
+    text = say('"{name}" is damaged or cut short. Save, export or download it again.', name=name)
+    return DataError("damaged-file", text)
+
+
+def _spooled(name: str, stream: IO[bytes]) -> File:
+    """A stream that can be read only once, kept in memory or, if it is long, in a temporary file."""
+    head = stream.read(_SPOOL_BYTES)
+    if len(head) < _SPOOL_BYTES:
+        return File(name, head)
+    import shutil
+    import tempfile
+
+    folder = tempfile.mkdtemp(prefix="loadstone-")
+    path = Path(folder, "input")
+    try:
+        with path.open("wb") as copy:
+            copy.write(head)
+            shutil.copyfileobj(stream, copy, 1 << 20)
+        file = File(name, path)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    weakref.finalize(file, shutil.rmtree, folder, ignore_errors=True)
+    return file
+
+
+def _natural(path: Path) -> list[tuple[str, int]]:
+    """A key that sorts part.2 before part.10."""
+    return [(text, int(digits or -1)) for text, digits in re.findall(r"([^0-9]*)([0-9]*)", str(path))]
+
+
+def _parts(path: Path) -> list[Path]:
+    """The files of a folder, or those that match a pattern. Hidden files and those of bookkeeping are passed over."""
+    if path.is_dir():
+        found = [part for part in path.rglob("*") if not any(p[0] in "._" for p in part.relative_to(path).parts)]
+        kinds = ([part for part in found if part.name.lower().endswith(endings)] for endings in _PART_ENDINGS)
+        found = next(filter(None, kinds), [])
+    else:
+        import glob
+
+        found = [Path(name) for name in glob.glob(str(path), recursive=True)]  # noqa: PTH207
+    return sorted((part for part in found if part.is_file()), key=_natural)
+
+
+def locate_files(data: str | os.PathLike[Any] | Upload, reading: Reading) -> list[File]:
+    """The files that an input names, in order."""
+    if isinstance(data, Upload):
+        reading.name = re.split(r"[/\\]", data.name)[-1]
+        files = [File(reading.name, bytes(data.content), data.edits)]
+    else:
+        typed = os.fsdecode(data)
+        try:
+            files = _on_disk(typed, reading)
+        except (OSError, ValueError, RuntimeError) as error:
+            if isinstance(error, DataError):
+                raise
+            text = say('"{name}" cannot be read: {reason}.', name=typed[:200], reason=getattr(error, "strerror", error))
+            raise DataError("unreadable-file", text) from error
+    if len(files) > 1:
+        reading.details.append(count("{n} file", "{n:,} files", len(files)))
+    reading.files = files
+    return files
+
+
+def _on_disk(typed: str, reading: Reading) -> list[File]:
+    if typed == "-":
+        reading.name = "stdin"
+        return [_spooled("stdin", sys.stdin.buffer if sys.stdin else BytesIO())]
+    path = Path(typed).expanduser()
+    reading.name = path.name or typed
+    if path.is_file():
+        reading.paths = (path,)
+        return [File(path.name, path)]
+    if path.exists() and not path.is_dir():
+        with path.open("rb") as pipe:
+            return [_spooled(path.name, pipe)]
+    if parts := _parts(path) if typed else []:
+        reading.paths = tuple(parts)
+        root = os.path.commonpath([part.absolute().parent for part in parts])
+        return [File(part.absolute().relative_to(root).as_posix(), part.absolute()) for part in parts]
+    if typed and path.is_dir():
+        raise DataError("no-file", say('The folder "{name}" holds no Parquet or CSV files.', name=typed))
+    raise DataError("no-file", say('There is no file "{name}". Check its name and folder.', name=typed))

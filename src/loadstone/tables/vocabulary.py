@@ -1,0 +1,189 @@
+"""The words that give a row, a column or a cell its meaning, in English, Turkish, Bosnian and Russian."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from typing import Literal
+
+from loadstone.tables.names import fold
+
+Statistic = Literal["sum", "mean", "least", "greatest", "deviation", "median", "weights"]
+NameKind = Literal["id", "key", "entity", "year", "date part"]
+
+
+def _words(text: str) -> frozenset[str]:
+    """Entries are parted by spaces; an underscore stands for a space inside one."""
+    return frozenset(word.replace("_", " ") for word in fold(text).split())
+
+
+def bare(text: str) -> str:
+    """A folded text without its punctuation and without anything in brackets."""
+    return " ".join(re.findall(r"[^\W_]+", fold(re.sub(r"\(.*?\)|\[.*?\]", " ", text))))
+
+
+MISSING = _words(
+    """. .. ... .... … : - -- ? * ** x / na n/a n.a. n.a n/d n.d. nd nan -nan <na> nat null none nil missing \\n #n/a
+    #null! no_data not_available unknown yok veri_yok bilinmiyor #yok n/p n.p. nema nema_podataka nepoznato #n/d н/д
+    н.д. нд нет_данных #н/д х"""
+)
+TRUTH = dict.fromkeys(_words("true doğru tačno istina истина"), 1.0) | dict.fromkeys(
+    _words("false yanlış netačno laž ложь"), 0.0
+)
+CURRENCY_SIGNS = "$€£₺₽¥₹₴₸"
+CURRENCY_CODES = "TL|TRY|KM|BAM|USD|EUR|GBP|RUB|RSD|CHF"
+_SAME_UNITS = """₺ tl try lira; km bam; $ usd us$ dolar dollar dollars долл; € eur euro avro eura евро; £ gbp;
+    ₽ rub руб р рубль рубля рублей; rsd din; % pct percent yüzde posto; day days; hour hours h hr hrs; week weeks;
+    month months; year years yr yrs; point points pt pts; dan dana dani; sat sata sati; mjesec mjeseca mjeseci;
+    godina godine god; bod boda bodova bodovi; день дня дней дни дн; час часа часов часы ч; год года лет годы;
+    месяц месяца месяцев месяцы мес; балл балла баллов баллы"""
+_UNIT_OF = {word: group.split()[0] for group in fold(_SAME_UNITS).split(";") for word in group.split()}
+CURRENCIES = frozenset(CURRENCY_SIGNS) | {"km", "rsd", "chf"}
+_UNITS = frozenset(_UNIT_OF) | _words(
+    """kg g mg t ton tons tonnes m cm mm m2 m3 km2 ha l ml s sec ms kw kwh mw w gb mb ghz mah °c ‰ pcs unit units score
+    ratio share count index thousand million billion mln mil bn k gün saat ay yıl dk adet puan kişi oran bin milyon kom
+    komada ocjena udio hiljada кг г т м см мм км л с шт ед чел доля тыс млн млрд"""
+)
+_UNIT_HEADS = _words(
+    """unit units measure uom birim birimi birimler ölçü ölçüm jedinica jedinice jed jm mjera ед единица единицы"""
+)
+
+_COSTS = _words(
+    """min minimum minimise minimize minimisation minimization cost costs nonbeneficial non_beneficial non_benefit
+    negative lower lower_is_better less_is_better smaller_is_better maliyet enk enaz en_az en_küçük minimizasyon negatif
+    trošak troškovi troškovni rashod rashodni minimizacija negativan мин минимум минимизация затраты издержки затратный
+    дестимулятор"""
+)
+_BENEFITS = _words(
+    """max maximum maximise maximize maximisation maximization benefit benefits beneficial profit positive higher
+    higher_is_better more_is_better larger_is_better maks mak maksimum fayda yarar kazanç enb ençok en_çok en_büyük
+    maksimizasyon pozitif korist koristi korisni benefitni prihod prihodni dobit maksimizacija pozitivan макс максимум
+    максимизация выгода польза эффект стимулятор"""
+)
+_DIRECTION_SIGNS = {"+": 1, "↑": 1, "▲": 1, "-": -1, "−": -1, "–": -1, "—": -1, "↓": -1, "▼": -1}
+_DIRECTION_FILLER = _words("criterion criteria type kriter kriteri yönlü kriterij kriterijum критерий")
+_DIRECTION_HEADS = _words(
+    """direction directions type objective goal impact sense polarity yön yönü tür türü tip tipi amaç smjer cilj vrsta
+    направление тип цель"""
+)
+
+_STATISTICS: dict[Statistic, frozenset[str]] = {
+    "sum": _words(
+        """total totals subtotal sum sums toplam toplamı toplamlar ukupno ukupan ukupna svega zbir zbroj suma итого итог
+        всего сумма укупно"""
+    ),
+    "mean": _words(
+        """mean means average averages avg ortalama ortalaması ort prosjek prosek prosječno prosječna sredina srednja
+        среднее средняя средний средние среднем просјек"""
+    ),
+    "least": _words("min minimum minimal en_küçük мин минимум"),
+    "greatest": _words("max maximum maks maksimum en_büyük макс максимум"),
+    "deviation": _words("sd std stdev stddev deviation sapma devijacija отклонение ско st_dev std_dev"),
+    "median": _words("median medyan ortanca medijan medijana медиана"),
+    "weights": _words("weight weights ağırlık ağırlığı ağırlıklar ağırlıkları težina težine ponder ponderi вес веса"),
+}
+_STATISTIC_OF = {word: statistic for statistic, words in _STATISTICS.items() for word in words}
+_ALSO_NAMES = _words("min max maks мин макс sd std ort")
+_ALSO_FIRST_NAMES = _words("total sum suma mean means median weight srednja средний средняя средние ort sd std вес")
+_QUALIFIERS = _words("all of for value values score row criteria vrijednost значение")
+SUMMARY_HINT = (
+    r"(?i)(?:^|[ (\n_-])(?:(?:sub)?total|sum|mean|av[eg]|med[iİy]|m[iİ]n|ma[xk]|sd|std|dev[iİ]|weight|toplam|ort|sapma"
+    r"|en [kb]|a[gğ][ıi]rl|ukup|svega|zb[ir]|pros|sred|te[zž]in|ponder|итог|всего|сумм|средн|мин|макс|откл|ско|медиан"
+    r"|вес|укуп|просј)"
+)
+"""Matches every label that `summary` accepts. Both Python and Polars can run it."""
+
+NOTE = re.compile(
+    r"[*†‡#¹²³`]|\(?[\da-z]\)|.*:(\s|$)|(\S+\s+){5}|\(\d+ rows|(data )?(sources?|notes?|not|notlar|kaynak|kaynakca"
+    r"|aciklama|izvor|izvori|napomena|napomene|источник|источники|примечание|примечания|table|tablo|tabela|таблица)\b"
+)
+"""Matches the start of a folded footnote, source line or title."""
+
+_IDS = _words("id ids uid uuid pk rowid idx sn s_n s_no r_br rbr r_b rb red_br redni_broj sıra sıra_no п_п no_п_п ид")
+_KEYS = _words(
+    """no nr num number n code key index row label name case obs observation record zip postcode fips phone date period
+    time_period wave kod kodu numara numarası plaka tarih dönem br broj šifra oznaka datum номер код индекс инн дата
+    период"""
+)
+_KEY_ENDS = _words("no nr code kod kodu numarası šifra код")
+_KEY_STARTS = _words("šifra kod код номер id")
+_ENTITIES = _words(
+    """alternative alternatives option supplier vendor company firm country region city district student respondent
+    participant subject patient customer employee candidate project product item sample model site plant store branch
+    school hospital bank dmu alternatif alternatifler seçenek tedarikçi firma şirket ülke il ilçe bölge öğrenci
+    katılımcı aday proje ürün örnek şube alternativa alternative dobavljač preduzeće država zemlja opština općina
+    ispitanik kandidat projekat proizvod uzorak альтернатива вариант поставщик компания предприятие страна регион
+    респондент проект объект образец"""
+)
+_YEARS = _words("year years yr fy fiscal_year time yıl yılı yıllar sene godina godine god год годы года")
+_DATE_PARTS = _words("quarter month week day çeyrek ay hafta gün kvartal mjesec sedmica dan квартал месяц неделя день")
+
+
+def unit_of(text: str) -> str:
+    """One spelling for a unit, so that "TL" meets "₺" and "day" meets "days"."""
+    folded = fold(text).rstrip(".")
+    return _UNIT_OF.get(folded, folded)
+
+
+def is_unit(text: str) -> bool:
+    """Whether a cell reads like a unit of measure or a scale: "kg", "(days)", "1000 t", "1-10"."""
+    folded = fold(text)
+    if re.fullmatch(r"\(.*\)|\[.*\]|\d+ ?[-–] ?\d+", folded):
+        return True
+    words = re.findall(r"[^\s/.,()\d][^\s/.,()]*", folded)
+    return bool(words) and all(word in _UNITS for word in words)
+
+
+def heads_units(text: str) -> bool:
+    """Whether a label announces a row of units."""
+    return bare(text).partition(" ")[0] in _UNIT_HEADS
+
+
+def direction(text: str) -> int:
+    """+1 for a word or sign of benefit, −1 for one of cost, and otherwise 0."""
+    if sign := _DIRECTION_SIGNS.get(text.strip("()'\" ")):
+        return sign
+    words = " ".join(word for word in bare(text.strip("()[]")).split() if word not in _DIRECTION_FILLER)
+    return (words in _BENEFITS) - (words in _COSTS)
+
+
+def heads_directions(text: str) -> bool:
+    """Whether a label announces a row of directions."""
+    return not _DIRECTION_HEADS.isdisjoint(bare(text).split()) or bare(text) in ("min max", "max min")
+
+
+@lru_cache(maxsize=4096)
+def summary(label: str) -> tuple[Statistic, bool] | None:
+    """The statistic that a row's label suggests, and whether it says so plainly.
+
+    "Grand total" and "EU average" say so plainly. "Total S.A." and "Max" may well be names.
+    """
+    text = bare(label)
+    words = [word for word in text.split() if word not in _QUALIFIERS]
+    if text in _STATISTIC_OF:
+        return _STATISTIC_OF[text], text not in _ALSO_NAMES
+    if not words:
+        return None
+    first, last = words[0], words[-1]
+    if statistic := _STATISTIC_OF.get(last):
+        return statistic, last not in _ALSO_NAMES and (len(words) == 1 or last not in ("sum", "means", "weight", "вес"))
+    if statistic := _STATISTIC_OF.get(first):
+        return statistic, first not in _ALSO_NAMES | _ALSO_FIRST_NAMES
+    return ("mean", True) if "среднем" in words else None
+
+
+@lru_cache(maxsize=65536)
+def name_kind(name: str) -> NameKind | None:
+    """What a column's name says about whole numbers in it, if it says that they are no measurements."""
+    text = bare(re.sub(r"(?<=[a-z])(?=I[Dd]$|No$|Code$)", " ", name))
+    words = text.split()
+    if text in _IDS or name.strip() in ("#", "№") or words[-1:] == ["id"] or text.startswith("index level "):
+        return "id"
+    if text in _YEARS:
+        return "year"
+    if text in _DATE_PARTS:
+        return "date part"
+    if text in _ENTITIES or (len(words) == 2 and words[0] in _ENTITIES and words[1] in _KEYS - {"index", "n"}):
+        return "entity"
+    keyed = len(words) in (2, 3) and "of" not in words and (words[-1] in _KEY_ENDS or words[0] in _KEY_STARTS)
+    return "key" if text in _KEYS or keyed or name.startswith("№") else None

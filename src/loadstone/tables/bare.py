@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from loadstone.errors import DataError
 from loadstone.locale import say
-from loadstone.numerics.arrays import Columns, Floats, Matrix, select
+from loadstone.numerics.arrays import Columns, Floats, Matrix, floats, select
 from loadstone.tables.cells import EXACT_INTEGERS
 from loadstone.tables.names import resolve
-from loadstone.tables.plan import no_rows
+from loadstone.tables.plan import no_rows, vectors_of
 from loadstone.tables.roles import check_distinct, model_positions
 from loadstone.tables.source import Batch, MemorySource, TableOptions
 
@@ -36,7 +36,15 @@ def shifted(vector: NDArray[Any], shift: int) -> Floats:
     """64-bit integers less `shift`. They are taken in halves, so that nothing overflows."""
     high = (vector >> 32).astype(np.float64) - (shift >> 32)
     low = (vector & 0xFFFFFFFF).astype(np.float64) - (shift & 0xFFFFFFFF)
-    return high * 2.0**32 + low
+    values: Floats = high * 2.0**32 + low
+    return values
+
+
+def less_shifts(values: Matrix, shifts: Sequence[int]) -> Matrix:
+    """A table of integers less the shift of each column. Only the columns that have one are copied."""
+    if not any(shifts):
+        return values
+    return Columns([shifted(v, by) if by else v for v, by in zip(vectors_of(values), shifts, strict=True)])
 
 
 def check_shape(shape: Sequence[Any]) -> None:
@@ -97,11 +105,7 @@ def open_array(array: NDArray[Any], options: TableOptions) -> MemorySource:
             columns = array_columns(names, options)
             values, names = select(array, columns), tuple([names[j] for j in columns])
     shift = np.zeros(len(names))
-    if array.dtype.kind in "iu" and array.itemsize == 8:
-        first = values[:1][0]
-        if first.max() > EXACT_INTEGERS or first.min() < -EXACT_INTEGERS:
-            vectors = values.vectors if isinstance(values, Columns) else values.T
-            shifts = [shift_of(vector[0]) for vector in vectors]
-            values = Columns([shifted(v, by) if by else v for v, by in zip(vectors, shifts, strict=True)])
-            shift = np.array(shifts, dtype=np.float64)
+    if array.dtype.kind in "iu" and array.itemsize == 8 and np.abs(floats(values, slice(1))).max() > EXACT_INTEGERS:
+        shifts = [shift_of(vector[0]) for vector in vectors_of(values)]
+        values, shift = less_shifts(values, shifts), np.array(shifts, dtype=np.float64)
     return MemorySource(columns=names, shift=shift, batch=Batch(values))

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from loadstone.numerics.arrays import Columns, Matrix, floats, select
 from loadstone.tables import vocabulary
 from loadstone.tables.bare import shift_of, shifted
-from loadstone.tables.cells import BLANK, MISSING, Style, scan, text_of, values_of
+from loadstone.tables.cells import BLANK, EXACT_INTEGERS, MISSING, Style, scan, text_of, values_of
 from loadstone.tables.grid import Grid
 from loadstone.tables.plan import SAMPLE_ROWS, Chunk, Plan, no_rows, settle_styles
 from loadstone.tables.roles import Header, choose_roles
@@ -56,10 +56,10 @@ class Frame(ABC):
         firsts = ((j, next((cell for cell in self.cells(j, slice(8)) if cell is not None), 0)) for j in columns)
         return {j: shift for j, first in firsts if isinstance(first, int) and (shift := shift_of(first))}
 
-    def grid(self) -> Grid:
-        """The frame as a grid with a header, for the layouts that need one."""
+    def grid(self, rows: slice = slice(None)) -> Grid:
+        """The frame as a grid under its names."""
         names = ["" if j in self.header.unnamed else name for j, name in enumerate(self.header.names)]
-        return Grid([names, *zip(*map(self.cells, range(len(names))), strict=True)], presumed=".")
+        return Grid([names, *zip(*(self.cells(j, rows) for j in range(len(names))), strict=True)], presumed=".")
 
 
 def _header(names: Sequence[Any], typed: Collection[int], coded: Collection[int] = ()) -> Header:
@@ -69,12 +69,25 @@ def _header(names: Sequence[Any], typed: Collection[int], coded: Collection[int]
     return Header([name or f"column {j + 1}" for j, name in enumerate(texts)], typed, unnamed, coded)
 
 
+def vector_of(cells: Sequence[Any]) -> NDArray[Any]:
+    """Cells as an array, in which neither a large integer nor a number beside text has been converted."""
+    kinds = set(map(type, cells))
+    if kinds <= {float, bool} or (kinds <= {int, float} and all(abs(cell) < EXACT_INTEGERS for cell in cells)):
+        return np.array(cells)
+    return np.fromiter(cells, dtype=object, count=len(cells))
+
+
 class Vectors(Frame):
     """Named NumPy vectors of one length."""
 
     def __init__(self, names: Sequence[Any], vectors: Sequence[NDArray[Any]], coded: Collection[int] = ()) -> None:
         self.vectors, self.height = vectors, len(vectors[0]) if vectors else 0
         self.header = _header(names, {j for j, vector in enumerate(vectors) if vector.dtype.kind in "fiub"}, coded)
+
+    @classmethod
+    def of_cells(cls, names: Sequence[Any], columns: Sequence[Sequence[Any]], coded: Collection[int] = ()) -> Vectors:
+        """The frame for columns of Python objects."""
+        return cls(names, list(map(vector_of, columns)), coded)
 
     def column(self, j: int) -> LabelColumn:
         vector = self.vectors[j]
@@ -97,7 +110,9 @@ class PandasFrame(Frame):
         names = frame.columns.tolist()
         typed = {j + self.levels for j, dtype in enumerate(self.dtypes) if dtype.kind in "fiub"}
         coded = [
-            j + self.levels for j, dtype in enumerate(self.dtypes) if dtype.kind == "O" and dtype.name == "category"
+            j + self.levels
+            for j, dtype in enumerate(self.dtypes)
+            if dtype.kind == "O" and getattr(dtype, "ordered", None) is False
         ]
         levels = ["index" if name is None else name for name in index.names][: self.levels]
         self.header = _header(levels + names, typed, [*range(self.levels), *coded])
@@ -200,6 +215,12 @@ def settle_frame(frame: Frame, options: TableOptions, reading: Reading) -> Plan:
     return Plan(frame.header.names, roles, list(styles.values()), {})
 
 
+def numbered(plan: Plan, start: int = 0, file: str | None = None) -> Callable[[int, int], Place]:
+    """The places in a frame that follows `start` rows. Its names are row 0 of the grid."""
+    places, numeric = Grid((), first=start + 1, file=file), plan.roles.numeric
+    return lambda i, k: places.place(i, numeric[k] if k >= 0 else None)
+
+
 def frame_chunk(frame: Frame, plan: Plan, locate: Callable[[int, int], Place] | None = None) -> Chunk:
     """Apply a plan to a frame."""
     typed, numeric = frame.header.typed, plan.roles.numeric
@@ -243,12 +264,10 @@ def _may_hold_summary(frame: Frame, plan: Plan, values: Matrix) -> bool:
     )
 
 
-def open_frame(
-    frame: Frame, options: TableOptions, reading: Reading, locate: Callable[[int, int], Place] | None = None
-) -> MemorySource:
+def open_frame(frame: Frame, options: TableOptions, reading: Reading) -> MemorySource:
     """The source for a frame in memory."""
     plan = settle_frame(frame, options, reading)
-    chunk = frame_chunk(frame, plan, locate)
+    chunk = frame_chunk(frame, plan, numbered(plan) if reading.files else None)
     if chunk.odd or options.drop_row or options.keep_row or _may_hold_summary(frame, plan, chunk.batch.values):
         return in_memory(chunk, plan, options, reading)
     return MemorySource(batch=chunk.batch, **description(plan, options, reading))

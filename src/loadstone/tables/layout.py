@@ -74,10 +74,11 @@ def role_of(row: Row, numeric: Sequence[int]) -> RowRole | None:
     if directions_in(row, numeric):
         return "directions"
     start, opening = filled[0][0], fold(text_of(filled[0][1]))
-    if MISSING not in kinds and vocabulary.NOTE.match(opening) and start <= numeric[0] + 1:
-        # A footnote may have been cut at its commas, but the only numbers in it are years.
-        if all(_is_year(kind) for kind in kinds if isinstance(kind, Number)) and (start < numeric[0] or not numbers):
-            return "note" if start < numeric[0] or len(filled) < len(kinds) else None
+    # A footnote may have been cut at its commas, but the only numbers in it are years.
+    dated = start < numeric[0] and all(_is_year(kind) for kind in kinds if isinstance(kind, Number))
+    short = not numbers and start <= numeric[0] + 1 and len(filled) < len(kinds)
+    if (dated or short) and MISSING not in kinds and vocabulary.NOTE.match(opening):
+        return "note"
     if numbers or (MISSING in kinds and TEXT not in kinds):
         return None
     if len(filled) > 1 and _is_units(row, numeric):
@@ -228,9 +229,9 @@ def _roles_in(head: _Head, block: list[int]) -> dict[int, RowRole]:
         named_above = [k for k in worded if k < i and head.names_columns(k)]
         if i not in worded:
             roles[i] = "directions"
-        elif i != worded[0] and _is_units(head.rows[i], head.numeric) and (named_above or not head.names_columns(i)):
-            roles[i] = "units"
-        elif named_above and not head.is_labelled(i) and head.is_labelled(named_above[-1]):
+        elif (
+            i != worded[0] and _is_units(head.rows[i], head.numeric) and (named_above or not head.names_columns(i))
+        ) or (named_above and not head.is_labelled(i) and head.is_labelled(named_above[-1])):
             roles[i] = "units"
         elif named_above and head.is_labelled(named_above[-1]) and (head.numbers(i) or not head.names_columns(i)):
             break  # a first row of data that is full of bad cells, which are named later

@@ -12,8 +12,16 @@ from numpy.typing import NDArray
 from loadstone.errors import DataError
 from loadstone.locale import say
 from loadstone.tables.bare import check_shape, names_for, open_array
-from loadstone.tables.frames import Frame, PandasFrame, PolarsFrame, Vectors, frame_chunk, open_frame, settle_frame
-from loadstone.tables.gridded import open_grid
+from loadstone.tables.frames import (
+    PandasFrame,
+    PolarsFrame,
+    Vectors,
+    frame_chunk,
+    settle_frame,
+    vector_of,
+)
+from loadstone.tables.grid import Grid
+from loadstone.tables.gridded import open_grid, open_typed
 from loadstone.tables.rows import description, in_memory
 from loadstone.tables.source import MemorySource, Reading, Source, TableOptions
 
@@ -54,24 +62,10 @@ def open_object(data: Any, options: TableOptions) -> Source:
     raise DataError("not-a-table", text)
 
 
-def open_typed(frame: Frame, options: TableOptions, reading: Reading) -> Source:
-    """The source for a frame, in any layout."""
-    if options.matrix or options.transpose:
-        return open_grid(frame.grid(), options, reading)
-    return open_frame(frame, options, reading)
-
-
 def _vector(values: Any) -> NDArray[Any]:
-    """A column as an array, in which neither a large integer nor a number beside text has been converted."""
     if isinstance(values, np.ma.MaskedArray):
         return _unmasked(values)
-    if hasattr(values, "__array__"):
-        return np.asarray(values)
-    cells = list(values)
-    kinds = set(map(type, cells))
-    if kinds <= {float, bool} or (kinds <= {int, float} and max(map(abs, cells)) < 2**52):
-        return np.array(cells)
-    return np.fromiter(cells, dtype=object, count=len(cells))
+    return np.asarray(values) if hasattr(values, "__array__") else vector_of(list(values))
 
 
 def _from_mapping(data: Mapping[Any, Any]) -> Vectors:
@@ -90,8 +84,6 @@ def _open_rows(rows: Sequence[Any], options: TableOptions) -> Source:
         check_shape((len(rows),) if rows else (0, 0))
     ragged = len(set(map(len, rows))) > 1
     if (ragged and options.matrix) or (len(rows[0]) and all(isinstance(cell, str) for cell in rows[0])):
-        from loadstone.tables.grid import Grid
-
         return open_grid(Grid([list(row) for row in rows], presumed="."), options, Reading())
     if ragged:
         odd = next(i for i, row in enumerate(rows) if len(row) != len(rows[0]))
@@ -110,7 +102,9 @@ def _unmasked(array: Any) -> NDArray[Any]:
         return np.asarray(array)
     if array.dtype.kind in "fiub":
         return np.asarray(array.astype(np.float64).filled(np.nan))
-    return np.where(array.mask, None, array.data.astype(object))  # type: ignore[call-overload, no-any-return]
+    cells = np.asarray(array).astype(object)
+    cells[array.mask] = None
+    return cells
 
 
 def _open_numpy(array: NDArray[Any], options: TableOptions) -> Source:
@@ -123,9 +117,6 @@ def _open_numpy(array: NDArray[Any], options: TableOptions) -> Source:
         array = array.T
     real = array.dtype.kind in "fiub"
     if options.matrix:
-        from loadstone.tables.matrix import check_square
-
-        check_square(*array.shape)
         return _open_matrix(array, options)
     if real and not (options.label or options.period or options.drop_row):
         return open_array(array, options)
@@ -135,14 +126,12 @@ def _open_numpy(array: NDArray[Any], options: TableOptions) -> Source:
 
 
 def _open_matrix(array: NDArray[Any], options: TableOptions) -> Source:
-    from loadstone.tables.grid import Grid
+    from loadstone.tables.matrix import check_square, matrix_source
 
-    names = names_for(len(array), options)
-    if array.dtype.kind in "fiub":
-        from loadstone.tables.matrix import matrix_source
-
-        return matrix_source(array, names, options, Reading())
-    return open_grid(Grid([names, *array.tolist()], presumed="."), options._replace(transpose=False), Reading())
+    if array.dtype.kind not in "fiub":
+        return open_grid(Grid(array.tolist(), presumed="."), options, Reading())
+    check_square(*array.shape)
+    return matrix_source(array, names_for(len(array), options), options, Reading())
 
 
 def _open_cells(array: NDArray[Any], options: TableOptions) -> Source:

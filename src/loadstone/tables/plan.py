@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from loadstone.errors import DataError
 from loadstone.findings import warning
-from loadstone.locale import count, listed, say
-from loadstone.numerics.arrays import Floats
+from loadstone.locale import listed, say
+from loadstone.numerics.arrays import Columns, Floats, Matrix, floats
 from loadstone.tables import vocabulary
 from loadstone.tables.cells import BLANK, MISSING, Style, scan, styles_of, text_of, values_of
 from loadstone.tables.grid import Grid, Row, cell_at, check_width, letters
@@ -57,6 +58,11 @@ class Chunk(NamedTuple):
 
     batch: Batch
     odd: Mapping[int, Row]
+
+
+def vectors_of(values: Matrix) -> Iterable[NDArray[Any]]:
+    """The columns of a table, without a copy."""
+    return values.vectors if isinstance(values, Columns) else values.T
 
 
 def no_rows() -> DataError:
@@ -157,8 +163,7 @@ def _report(grid: Grid, layout: Layout, reading: Reading) -> None:
         return [grid.place(i).words for i, role in layout.above.items() if role in roles]
 
     if titles := places("title", "groups"):
-        words = count("{places} (above the header)", "{places} (above the header)", len(titles), places=listed(titles))
-        reading.left_out.append(words)
+        reading.left_out.append(say("{places} (above the header)", places=listed(titles, 4)))
     if units := places("units", "numbering"):
         reading.left_out.append(say("{places} (units or a second header)", places=listed(units)))
     if directions := places("directions"):
@@ -191,10 +196,22 @@ def parse(grid: Grid, body: int, plan: Plan) -> Chunk:
     return Chunk(batch, {i: rows[i] for i in sorted(odd)})
 
 
-def doubtful_rows(values: Floats) -> list[int]:
-    """The rows that may be no data for all that their cells parse: half empty ones, and a last one of ±1."""
-    doubtful = 2 * np.isnan(values).sum(axis=1) >= values.shape[1]
-    doubtful[-3:] |= (np.abs(values[-3:]) == 1).all(axis=1)
-    doubtful[:1] |= (np.abs(values[:1]) == 1).all(axis=1)
-    rows: list[int] = np.flatnonzero(doubtful).tolist()
-    return rows
+def doubtful_rows(values: Matrix, gaps: bool = True) -> list[int]:
+    """The rows that may be no data although their cells parse.
+
+    They have no number but perhaps a year, as in a footnote; or they lie at an end and hold only ±1, as directions
+    do. Without `gaps`, no cell is missing.
+    """
+    m, n = values.shape
+    ends = np.array([row for row in (0, m - 3, m - 2, m - 1) if 0 <= row < m], dtype=np.intp)
+    rows = ends[(np.abs(floats(values, ends)) == 1).all(axis=1)]
+    if gaps:
+        missing = np.zeros(m, dtype=np.int32)
+        for vector in vectors_of(values):
+            missing += np.isnan(vector)
+        sparse = np.flatnonzero(2 * missing >= n)
+        rows = (
+            np.append(rows, sparse[~(np.abs(floats(values, sparse) - 2000) > 200).any(axis=1)]) if len(sparse) else rows
+        )
+    found: list[int] = rows.tolist()
+    return found

@@ -208,10 +208,17 @@ class _Survey:
             del self.reading.findings[findings:]
 
     def labels(self, period: list[int]) -> list[int]:
-        """The leading label columns, and as many later ones as it takes to tell the rows apart."""
+        """The leading label columns, and as many later ones as it takes to tell the rows apart.
+
+        A numbering is left out of the names where the words beside it are enough.
+        """
         labels = list(self.leading)
+        if len(labels) > 1:
+            dates = [j for j in labels if vocabulary.name_kind(self.header.names[j]) in ("year", "date part")]
+            worded = [j for j in labels if j in dates or TEXT in map(scan, self.sample(j))]
+            labels = worded if len(worded) > len(dates) and self._distinct(worded + period) else labels
         for j in sorted(self.later, key=lambda j: -len(set(map(text_of, self.sample(j))))):
-            if self._distinct(labels + period) and labels:
+            if labels and self._distinct(labels + period):
                 break
             if 2 * sum(map(bool, map(text_of, self.sample(j)))) > len(self.sample(j)):
                 labels.append(j)
@@ -220,7 +227,7 @@ class _Survey:
     def refuse_doubts(self) -> None:
         names, unnamed = self.header.names, self.header.unnamed
         for j in self.leading + self.later:
-            texts = [text for cell in self.sample(j)[:50] if (text := text_of(cell))]
+            texts = list(filter(None, map(text_of, self.sample(j)[:50])))
             if len(texts) > 1 and all(map(vocabulary.direction, texts)):
                 text = say(
                     'Column "{name}" holds directions such as "{example}", so the criteria seem to be in rows. '

@@ -140,7 +140,8 @@ def sift(chunk: Chunk, plan: Plan, options: TableOptions, seen: int = 0) -> tupl
     batch, ledger = replace(chunk.batch, start=seen), Ledger()
     numeric = sorted(plan.roles.numeric)
     keep = _named(batch, options.keep_row, ledger) if plan.roles.labels else set()
-    gone, odd = [], {}
+    gone: list[int] = []
+    odd = {}
     for i, row in chunk.odd.items():
         role = role_of(row, numeric)
         if role is None or (role == "bare" and (i in keep or options.applying)):

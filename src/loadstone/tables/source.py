@@ -104,6 +104,8 @@ class Outline:
         The role of each row that is no data, and the name and role of each column, after any transposing.
     turned
         For a transposed grid, the saved row that each of its columns was.
+    fetch
+        For a streamed file, whose `grid` is only the head, gives later rows.
     """
 
     grid: Sequence[Sequence[Any]] = ()
@@ -112,6 +114,7 @@ class Outline:
     rows: dict[int, str] = field(default_factory=dict)
     columns: Sequence[tuple[str, str]] = ()
     turned: Sequence[int] | None = None
+    fetch: Callable[[set[int]], dict[int, Sequence[Any]]] | None = None
 
     def mark(self, cells: Sequence[Cell | None], role: str) -> None:
         """Give a role to the rows in which some cells lie."""

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from itertools import islice
+from typing import Any
 
 from loadstone.errors import DataError, OptionError
 from loadstone.findings import note
@@ -23,16 +24,20 @@ _PLAIN_BYTES = bytes(range(32, 127)) + b"\t\r\n"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
+def checked_encoding(given: str) -> str:
+    """Python's name for an encoding that the user named."""
+    try:
+        b"0000".decode(given, errors="ignore")
+    except (LookupError, ValueError) as error:
+        text = say('--encoding names "{name}", which is no encoding. Try {names}.', name=given, names=ENCODINGS)
+        raise OptionError("unknown-encoding", text, "encoding", ENCODINGS) from error
+    return codecs.lookup(given).name
+
+
 def encoding_of(head: bytes, given: str | None, reading: Reading) -> str:
     """The codec for a file that starts with `head`."""
     if given:
-        try:
-            "".encode(given)
-            b"0000".decode(given, errors="ignore")
-        except (LookupError, ValueError) as error:
-            text = say('--encoding names "{name}", which is no encoding. Try {names}.', name=given, names=ENCODINGS)
-            raise OptionError("unknown-encoding", text, "encoding", ENCODINGS) from error
-        return codecs.lookup(given).name
+        return checked_encoding(given)
     import chardet
 
     # Trailing ASCII tells nothing, and chardet loads its language models only when it is given something to judge.
@@ -75,10 +80,10 @@ def decode(content: bytes, encoding: str, whole: bool = True, line: int = 1) -> 
         raise undecodable(encoding, line + content.count(b"\n", 0, getattr(error, "start", 0))) from error
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> csv._reader:
+def _reader(text: str, separator: str) -> Any:
     if csv.field_size_limit() < LONGEST_LINE:
         csv.field_size_limit(LONGEST_LINE)
-    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=strict)
+    return csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
 
 
 def separator_of(text: str, given: str | None, reading: Reading) -> str:
@@ -153,7 +158,7 @@ def text_grid(
             line=str(lines[-2]),
         )
         raise DataError("open-quote", words)
-    if whole and rows and not rows[-1] and text.endswith(("\n", "\r\n")):
+    if whole and rows and not rows[-1] and text.removesuffix("\x1a").endswith("\n"):
         rows.pop()
     if separator == " ":
         rows = [row[:-1] if row[-1:] == [""] else row for row in rows]

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.numerics.arrays import Columns, Floats, Mask, Matrix, floats
+from loadstone.numerics.arrays import Floats, Mask, Matrix, floats
+from loadstone.tables.plan import vectors_of
 from loadstone.tables.source import Place
 from loadstone.tables.vocabulary import Statistic
 
@@ -57,7 +58,7 @@ def tally(values: Matrix, thorough: bool) -> Tally:
             cells = (~np.isnan(block)).sum(axis=0).astype(np.float64)
             ends = np.fmin.reduce(block, initial=np.inf), np.fmax.reduce(block, initial=-np.inf)
             return Tally(cells, np.nansum(block, axis=0), np.nansum(block * block, axis=0), *ends)
-        vectors = values.vectors if isinstance(values, Columns) else values.T
+        vectors = list(vectors_of(values))
         cells, total = np.full(n, float(m)), np.array([vector.sum(dtype=np.float64) for vector in vectors])
         for j in np.flatnonzero(np.isnan(total)):
             cells[j], total[j] = m - np.isnan(vectors[j]).sum(), np.nansum(vectors[j], dtype=np.float64)
@@ -73,7 +74,7 @@ def pooled(parts: Sequence[Tally]) -> Tally | None:
 def _last_place(values: Floats) -> Floats:
     """The unit of each value's last decimal, which bounds its rounding."""
     places = [next((d for d in range(12) if abs(round(v, d) - v) <= 1e-12 * abs(v)), 12) for v in values.tolist()]
-    return 10.0 ** -np.array(places)
+    return np.array([10.0**-place for place in places])
 
 
 def _near(values: Floats, expected: Floats, slack: Floats) -> Mask:

@@ -149,7 +149,10 @@ def direction(text: str) -> int:
 
 def heads_directions(text: str) -> bool:
     """Whether a label announces a row of directions."""
-    return not _DIRECTION_HEADS.isdisjoint(bare(text).split()) or bare(text) in ("min max", "max min")
+    words = (
+        set(bare(text).split()) - _DIRECTION_FILLER - {"of", "optimisation", "optimization", "kriterija", "критерия"}
+    )
+    return bool(words) and (words <= _DIRECTION_HEADS or (len(words) > 1 and words <= _COSTS | _BENEFITS))
 
 
 @lru_cache(maxsize=4096)

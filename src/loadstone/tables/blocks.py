@@ -1,0 +1,280 @@
+"""Parse a large text file block by block. Polars casts the plain cells, and the one cell parser gets all others."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from collections import deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import IO, Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from loadstone.errors import DataError
+from loadstone.numerics.arrays import Columns, Floats
+from loadstone.tables.cells import Fault, Number, Style, scan, value_of
+from loadstone.tables.grid import Grid
+from loadstone.tables.plan import Chunk, Plan, doubtful_rows, parse
+from loadstone.tables.source import Batch
+from loadstone.tables.storage import File
+from loadstone.tables.text import LONGEST_LINE, decode, text_grid, too_long, undecodable
+
+BLOCK_BYTES = 6 << 20
+_AFFIXES = re.compile(r"([^\d(.,+-]*)-?\d(?:[\d.,\s]*\d)?([^\d().,+-]*\.?)")
+_GROUP_MARKS = {".": (",", " ", "\xa0", "\u202f"), ",": (".", " ", "\xa0", "\u202f")}
+
+
+class _Parsed(NamedTuple):
+    """A block in which every line is one row. `odd` has the rows with a fault, or with a value where none belongs."""
+
+    values: Columns
+    labels: list[pl.Series]
+    odd: list[int]
+
+
+class _UndecodableError(Exception):
+    """Raised with the count of lines of a block before its first bad byte."""
+
+
+@dataclass
+class TextPart:
+    """The rows of one text file.
+
+    Attributes
+    ----------
+    row, line
+        Where the data start: the row of the grid, from 0, and the line, from 1.
+    tidy
+        Whether the head of the file ends its lines in a way that Polars knows.
+    written
+        The numeric columns that were found to hold more than plain numbers, and are fetched as text.
+    """
+
+    file: File
+    encoding: str
+    separator: str
+    plan: Plan
+    row: int
+    line: int
+    tidy: bool
+    name: str | None
+    written: set[int] = field(default_factory=set)
+
+    def __call__(self) -> Iterator[tuple[Chunk, float]]:
+        row, line = self.row, self.line
+        try:
+            for block, parsed, share in self._parsed_ahead():
+                chunk = parsed and self._chunk(block, parsed, row, line)
+                if chunk:
+                    line += len(chunk.batch.values)
+                else:
+                    text = decode(block, "utf-8", line=line)
+                    grid = text_grid(text, self.separator, row, line, self.name).edited(self.file.edits)
+                    chunk, line = parse(grid, 0, self.plan), grid.lines[-1]
+                row += len(chunk.batch.values)
+                yield chunk, share
+        except _UndecodableError as error:
+            raise undecodable(self.encoding, line + error.args[0]) from None
+        except OverflowError:
+            raise too_long(line) from None
+
+    def fetch(self, rows: set[int]) -> dict[int, Sequence[Any]]:
+        """The raw cells of some rows, as far as the file can be read."""
+        found: dict[int, Sequence[Any]] = {}
+        start = self.row
+        with suppress(DataError, _UndecodableError, OverflowError), self.file.unpacked() as (stream, _):
+            for block in self._blocks(stream):
+                if start > max(rows, default=-1):
+                    break
+                height = _count(block, "\n")
+                if b'"' in block or any(start <= row <= start + height for row in rows):
+                    grid = text_grid(block.decode(errors="replace"), self.separator, start).edited(self.file.edits)
+                    height = len(grid.rows)
+                    found |= {row: grid.rows[row - start] for row in rows if start <= row < start + height}
+                start += height
+        return found
+
+    def _parsed_ahead(self) -> Iterator[tuple[bytes, _Parsed | None, float]]:
+        """Parse the next blocks while the caller works on this one."""
+        ahead: deque[tuple[bytes, Future[_Parsed | None], float]] = deque()
+        failure = None
+        with self.file.unpacked() as (stream, stored), ThreadPoolExecutor(2) as pool:
+            try:
+                for block in self._blocks(stream):
+                    ahead.append((block, pool.submit(self._parse, block), stored.tell() / self.file.size))
+                    if len(ahead) > 2:
+                        block, future, share = ahead.popleft()
+                        yield block, future.result(), share
+            except (_UndecodableError, OverflowError) as error:
+                failure = error  # its line is known once the blocks before it are counted
+            for block, future, share in ahead:
+                yield block, future.result(), share
+        if failure:
+            raise failure
+
+    def _pieces(self, stream: IO[bytes]) -> Iterator[bytes]:
+        """The file as UTF-8 with line ends that Polars knows."""
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        as_it_is = self.encoding in ("utf-8", "utf-8-sig")
+        returns = b""
+        while piece := stream.read(BLOCK_BYTES):
+            if not (as_it_is or (self.encoding.startswith("cp125") and piece.isascii())):
+                try:
+                    piece = decoder.decode(piece).encode()
+                except UnicodeError as error:
+                    raise _UndecodableError(piece.count(b"\n", 0, getattr(error, "start", 0))) from error
+            if not self.tidy:
+                piece = returns + piece
+                returns = piece[len(piece.rstrip(b"\r")) :]
+                piece = piece.removesuffix(returns).replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n")
+                piece = piece.replace(b"\r", b"\n")
+            yield piece
+        if decoder.getstate()[0]:
+            raise _UndecodableError(0)
+
+    def _blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
+        """Whole rows from the first row of data on."""
+        rest, skip = b"", self.line - 1
+        for piece in self._pieces(stream):
+            while skip and (end := piece.find(b"\n") + 1):
+                piece, skip = piece[end:], skip - 1
+            if skip:
+                continue
+            end = piece.rfind(b"\n") + 1
+            block = b"".join((rest, memoryview(piece)[:end])) if end else b""
+            if b'"' in block and _count(block, '"') % 2 and (whole := self._whole_rows(block)) < len(block):
+                block, rest = block[:whole], block[whole:] + piece[end:]
+            else:
+                rest = piece[end:] if end else rest + piece
+            if len(rest) > LONGEST_LINE:
+                raise OverflowError
+            if block:
+                yield block
+        if rest:
+            yield rest
+
+    def _whole_rows(self, block: bytes) -> int:
+        """The length of a block without a last row that stops inside quotation marks."""
+        lines = text_grid(block.decode(errors="replace") + "\x1a\x1a", self.separator, whole=False).lines
+        ends = np.flatnonzero(np.frombuffer(block, np.uint8) == ord("\n"))
+        return int(ends[min(lines[-1] - 2, len(ends) - 1)]) + 1 if lines[-1] > 1 else 0
+
+    def _chunk(self, block: bytes, parsed: _Parsed, row: int, line: int) -> Chunk | None:
+        m, numeric = len(parsed.values), self.plan.roles.numeric
+        if any(row <= cell.row < row + m for cell in self.file.edits):
+            return None
+        odd = []
+        if parsed.odd:
+            lines = block.split(b"\n")
+            odd = list(text_grid(b"".join(lines[i] + b"\n" for i in parsed.odd).decode(), self.separator).rows)
+            if len(odd) != len(parsed.odd):
+                return None
+        places = Grid((), "text", None, row, range(line, line + m), file=self.name)
+        labels = parsed.labels
+        batch = Batch(parsed.values, 0, lambda: labels, lambda i, k: places.place(i, numeric[k] if k >= 0 else None))
+        return Chunk(batch, dict(zip(parsed.odd, odd, strict=True)))
+
+    def _parse(self, block: bytes) -> _Parsed | None:
+        """None leaves the block to the parser of small files, which also finds what is wrong with it."""
+        plan, quoted = self.plan, b'"' in block
+        if not self.separator.isascii() or (self.separator == " " and b"  " in block) or block.endswith(b"\x1a"):
+            return None
+        if quoted and (_count(block, '"') % 2 or f'{self.separator} "'.encode() in block):
+            return None
+        styles = dict(zip(plan.roles.numeric, plan.styles, strict=True))
+        mark = next((style.mark for style in plan.styles if style.mark), None)
+        plain = {j for j, style in styles.items() if style.takes_bare and style.mark == mark} - self.written
+        frame = self._read(block, plain, mark)
+        if plain and (frame is None or (mark != "." and _has_point_in_numbers(block, frame))):
+            plain = set()
+            frame = self._read(block, plain, mark)
+        if frame is None or (quoted and frame.height != _count(block, "\n") + (not block.endswith(b"\n"))):
+            return None
+        columns = frame.get_columns()
+        vectors, odd = [], set()
+        for j, style in styles.items():
+            if j in plain:
+                vectors.append(columns[j].to_numpy())
+                continue
+            vector, faults, more_than_plain = _numbers(columns[j], style)
+            vectors.append(vector)
+            odd.update(faults)
+            if more_than_plain:
+                self.written.add(j)
+        values = Columns(vectors)
+        odd.update(doubtful_rows(values, gaps=any(j not in plain or columns[j].has_nulls() for j in styles)))
+        for j in (*plan.roles.vacant, *range(len(plan.names), len(columns))):
+            odd.update((columns[j].str.strip_chars() != "").arg_true().to_list())
+        return _Parsed(values, [columns[j] for j in plan.roles.labels], sorted(odd))
+
+    def _read(self, block: bytes, plain: set[int], mark: str | None) -> pl.DataFrame | None:
+        first = block[: block.find(b"\n") + 1] or block
+        width = len(self.plan.names) + (first.count(self.separator.encode()) >= len(self.plan.names))
+        try:
+            return pl.read_csv(
+                block,
+                has_header=False,
+                separator=self.separator,
+                schema={f"c{j}": pl.Float64 if j in plain else pl.String for j in range(width)},
+                decimal_comma=mark == "," and bool(plain),
+                missing_columns="insert",
+            )
+        except pl.exceptions.PolarsError:
+            return None
+
+
+def _count(block: bytes, character: str) -> int:
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord(character)))
+
+
+def _has_point_in_numbers(block: bytes, frame: pl.DataFrame) -> bool:
+    """Polars reads 1.234 as a fraction whatever the decimal mark, so every point must lie in a cell of text."""
+    if b"." not in block:
+        return False
+    texts = (column for column in frame.get_columns() if column.dtype == pl.String)
+    return _count(block, ".") != sum(column.str.count_matches(".", literal=True).sum() for column in texts)
+
+
+def _cast(cells: pl.Series, style: Style) -> pl.Series:
+    """The cells that are written like the first one with a digit, as numbers; null for all others."""
+    example = next((parts for cell in cells.drop_nulls()[:20] if (parts := _AFFIXES.fullmatch(cell))), None)
+    number = scan(example[0]) if example else None
+    text, fits = pl.first(), pl.lit(style.takes_bare)
+    if example and isinstance(number, Number) and number.unit and number.unit == style.unit:
+        fits |= text.str.starts_with(example[1]) & text.str.ends_with(example[2])
+        text = text.str.strip_prefix(example[1]).str.strip_suffix(example[2])
+    if style.mark is None:
+        fits &= text.str.contains(r"^-?[0-9]+$")
+    else:
+        marks = _GROUP_MARKS[style.mark]
+        grouped = "|".join(rf"[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+" for mark in marks)
+        fits &= text.str.contains(rf"^-?(?:(?:{grouped})(?:[{style.mark}][0-9]+)?|[0-9]+(?:[{style.mark}][0-9]+)?)$")
+        text = text.str.replace_many([*marks, style.mark], [""] * len(marks) + ["."])
+    return cells.to_frame().select(pl.when(fits).then(text.cast(pl.Float64, strict=False))).to_series()
+
+
+def _numbers(cells: pl.Series, style: Style) -> tuple[Floats, list[int], bool]:
+    """A column of text as numbers, the rows at fault, and whether Polars could not have cast it alone."""
+    values = np.full(len(cells), np.nan)
+    rest = np.flatnonzero(cells.is_not_null().to_numpy())
+    if style.takes_bare and (style.mark == "." or not cells.str.contains(".", literal=True).any()):
+        plain = cells.str.replace(",", ".", literal=True) if style.mark == "," else cells
+        cast = plain.cast(pl.Float64, strict=False)
+        values = cast.to_numpy(writable=True)
+        rest = (cast.is_null() & cells.is_not_null()).arg_true().to_numpy()
+    if not len(rest):
+        return values, [], False
+    others = cells.gather(rest).str.strip_chars()
+    if not style.shift and len(rest) > 100:
+        cast = _cast(others, style)
+        values[rest] = cast.to_numpy() / 100 if style.unit == "%" else cast.to_numpy()
+        rest, others = rest[cast.is_null().to_numpy()], others.filter(cast.is_null())
+    texts = others.to_list()
+    known = {text: value_of(text, style) for text in set(texts)}
+    bad = {text for text, value in known.items() if isinstance(value, Fault)}
+    values[rest] = [np.nan if text in bad else known[text] for text in texts]
+    return values, [i for i, text in zip(rest.tolist(), texts, strict=True) if text in bad] if bad else [], True

@@ -1,0 +1,86 @@
+"""Open text files: a small one is held as a grid, and larger ones are streamed by a plan made from their head."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from loadstone.tables.grid import Grid
+from loadstone.tables.gridded import WHOLE_BYTES, needs_whole_table, open_grid
+from loadstone.tables.layout import find_layout
+from loadstone.tables.plan import no_rows, settle
+from loadstone.tables.source import Reading, Source, TableOptions
+from loadstone.tables.storage import File
+from loadstone.tables.text import LONGEST_LINE, decode, encoding_of, separator_of, text_grid, too_long
+
+SMALL_BYTES = 2 << 20
+"""Up to this size, parsing in Python takes less time than importing Polars."""
+HEAD_BYTES = 256 << 10
+HEAD_LINES = 30
+
+
+def _head(file: File, encoding: str, separator: str, name: str | None) -> tuple[Grid, bool]:
+    """The first rows of a file, and whether its lines end in a line feed with at most one carriage return."""
+    size = HEAD_BYTES
+    while True:
+        content = file.read(size)
+        text = decode(content, encoding, whole=len(content) < size)
+        grid = text_grid(text, separator, file=name, whole=len(content) < size)
+        if len(grid.rows) >= HEAD_LINES or len(content) < size or (size > LONGEST_LINE and len(grid.rows) > 1):
+            return grid.edited(file.edits), re.search(r"\r[^\n]", text) is None
+        if size > 2 * LONGEST_LINE:
+            raise too_long(grid.lines[-1])
+        size *= 4
+
+
+def _small(content: bytes, encoding: str | None, separator: str | None) -> tuple[Grid, Reading]:
+    found = Reading()
+    text = decode(content, encoding_of(content, encoding, found))
+    return text_grid(text, separator_of(text, separator, found)), found
+
+
+_uploaded = lru_cache(maxsize=2)(_small)
+
+
+def open_text(files: Sequence[File], options: TableOptions, reading: Reading) -> Source:
+    """The source for one text file, or for several with the same header."""
+    most = WHOLE_BYTES if options.matrix or options.transpose else SMALL_BYTES
+    content = files[0].read(most + 1)
+    if len(files) == 1 and len(content) <= most and not options.scheduler:
+        read = _uploaded if isinstance(files[0].where, bytes) and len(content) <= SMALL_BYTES else _small
+        grid, found = read(content, options.encoding, options.separator)
+        reading.details += found.details
+        reading.findings += found.findings
+        return open_grid(grid.edited(files[0].edits), options, reading)
+    if options.matrix or options.transpose:
+        raise needs_whole_table()
+
+    from loadstone.tables.blocks import TextPart
+    from loadstone.tables.stream import different_columns, open_parts
+
+    encoding = encoding_of(content, options.encoding, reading)
+    separator = separator_of(decode(content, encoding, whole=False), options.separator, reading)
+    names = [file.name if len(files) > 1 or options.scheduler else None for file in files]
+    heads = ((file, name, *_head(file, encoding, separator, name)) for file, name in zip(files, names, strict=True))
+    parts: list[TextPart] = []
+    first: list[str] = []
+    for file, name, grid, tidy in heads:
+        layout = find_layout(grid.rows)
+        if not layout.numeric and len(grid.rows) <= 1:
+            continue
+        if not parts:
+            if reading.outline is not None:
+                reading.outline.grid = grid.rows
+            plan, body = settle(grid, options, reading)
+            first = layout.names
+        elif layout.names == first or (not layout.names and len(grid.rows[layout.body]) == len(first)):
+            body = layout.body
+        else:
+            raise different_columns(parts[0].file, file)
+        parts.append(TextPart(file, encoding, separator, plan, body, grid.lines[body], tidy, name))
+    if not parts:
+        raise no_rows()
+    if reading.outline is not None:
+        reading.outline.fetch = parts[0].fetch
+    return open_parts(parts, plan, options, reading)

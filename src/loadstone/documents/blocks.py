@@ -7,7 +7,8 @@ from math import isinf, isnan
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from loadstone.findings import Finding
-from loadstone.locale import Words, number, render
+from loadstone.locale import Words, joined, number, render, say
+from loadstone.tables.labelled import printable
 
 if TYPE_CHECKING:
     from loadstone.analysis.result import Result
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 SIGNIFICANT = "g"
 """A format for numbers in the user's own units: about five significant digits, and an exponent only when needed."""
 P_VALUE = "p"
+LEVELS = {"warning": say("Warning"), "note": say("Note")}
 
 
 class Number(NamedTuple):
@@ -44,6 +46,12 @@ def cell_text(cell: Cell, lang: str = "en") -> str:
     return number(value, spec, lang)
 
 
+def shown(cell: Cell, lang: str = "en") -> str:
+    """`cell_text` with control characters spelled out, and a true minus sign before a negative number."""
+    text = printable(cell_text(cell, lang))
+    return text.replace("-", "−") if isinstance(cell, Number) else text
+
+
 class Heading(NamedTuple):
     """Level 1 is a section, and level 2 a part of one."""
 
@@ -65,6 +73,10 @@ class Bullets(NamedTuple):
 class Notice(NamedTuple):
     finding: Finding
 
+    @property
+    def label(self) -> Words:
+        return LEVELS[self.finding.level]
+
 
 class Grid(NamedTuple):
     """A table. A column of `Number`s is aligned right.
@@ -79,6 +91,8 @@ class Grid(NamedTuple):
         A column whose numbers, none negative, are also drawn as bars.
     strong
         The (row, column) places of cells to stress.
+    number
+        Its place among the tables of a report.
     """
 
     caption: Words
@@ -88,6 +102,20 @@ class Grid(NamedTuple):
     note: Words | None = None
     bars: int | None = None
     strong: Collection[tuple[int, int]] = ()
+    number: int | None = None
+
+    @property
+    def title(self) -> Words:
+        """The caption, after its number if it has one."""
+        return (
+            say("Table {number}. {caption}", number=self.number, caption=self.caption) if self.number else self.caption
+        )
+
+    @property
+    def remarks(self) -> Words | None:
+        """What a document prints under the table."""
+        parts = [part for part in (self.explanation, self.note) if part]
+        return joined(parts) if parts else None
 
     def numeric(self, column: int) -> bool:
         return any(isinstance(row[column], Number) for row in self.rows)
@@ -111,6 +139,19 @@ class Chart(NamedTuple):
 
     result: Result
     name: str
+    number: int | None = None
+
+    @property
+    def available(self) -> bool:
+        return self.name in self.result.charts
+
+    @property
+    def title(self) -> Words:
+        """The caption, after its number if it has one."""
+        from loadstone.charts import caption
+
+        text = caption(self.result, self.name)
+        return say("Figure {number}. {caption}", number=self.number, caption=text) if self.number else text
 
 
 class Code(NamedTuple):
@@ -118,5 +159,21 @@ class Code(NamedTuple):
 
     text: str
 
+    @property
+    def lines(self) -> list[str]:
+        return [printable(line) for line in self.text.split("\n")]
+
 
 Block = Heading | Paragraph | Bullets | Notice | Grid | Formula | Chart | Code
+
+
+class Document(NamedTuple):
+    """What a writer is given. Its tables and charts are numbered, and every chart is available."""
+
+    title: Words
+    subtitle: Words
+    blocks: Sequence[Block]
+    lang: str
+
+
+CONTENTS = say("Contents")

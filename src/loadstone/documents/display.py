@@ -17,10 +17,14 @@ def summary(result: Result) -> list[Block]:
 
 
 def as_text(result: Result) -> str:
+    return text_of_blocks(summary(result))
+
+
+def text_of_blocks(blocks: list[Block]) -> str:
     from loadstone.documents import terminal
 
     text = io.StringIO()
-    terminal.write(summary(result), text)
+    terminal.write(blocks, text)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
 
 

@@ -19,15 +19,19 @@ LOW, HIGH = say("Low"), say("High")
 
 
 class View(NamedTuple):
-    """How much is shown. A `brief` view is a summary for one screen."""
+    """How much is shown. A `brief` view is a summary for one screen.
+
+    `examples` limits the rows of a table that only illustrates a formula, such as Z.
+    """
 
     rows: int
     columns: int
     brief: bool = False
+    examples: int = 60
 
 
 SCREEN = View(60, 8, brief=True)
-PAPER = View(60, 8)
+PAPER = View(60, 8, examples=6)
 
 
 def part_note(shown: int, total: int, by_size: bool = False) -> Words | None:

@@ -10,12 +10,22 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from loadstone.documents.blocks import Block, Bullets, Cell, Code, Formula, Grid, Heading, Notice, Paragraph, cell_text
+from loadstone.documents.blocks import (
+    LEVELS,
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Formula,
+    Grid,
+    Heading,
+    Notice,
+    Paragraph,
+    cell_text,
+)
 from loadstone.findings import Finding
-from loadstone.locale import say
 from loadstone.tables.labelled import printable
 
-LEVELS = {"warning": say("Warning"), "note": say("Note")}
 _BAR = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _GAP = 2

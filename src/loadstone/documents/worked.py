@@ -87,13 +87,13 @@ def _repair(result: Fitted, key: str, view: View) -> Any:
 def _first_rows(fit: Fit, view: View, grid: Callable[[int], Any]) -> Any:
     if not fit.has_rows:
         return say("The rows stay on the cluster, and are not shown.")
-    found = grid(view.rows)
+    found = grid(view.examples)
     cut = part_note(len(found.rows), fit.n_rows)
     return found._replace(note=joined([part for part in (found.note, cut) if part])) if cut else found
 
 
 def _ranks(result: Fitted, key: str, view: View) -> Any:
-    rows = result.fit.summary.sample.rows(np.arange(view.rows))
+    rows = result.fit.summary.sample.rows(np.arange(view.examples))
     table = Table(rows.names, result.criteria, rows.values)
     return _first_rows(
         result.fit,
@@ -213,7 +213,7 @@ def _tied_ranks(result: Any, key: str, view: View) -> Any:
 
 
 def _scores(result: Components, key: str, view: View) -> Any:
-    few = view._replace(rows=min(view.rows, 10))
+    few = view._replace(examples=min(view.examples, 10))
     return _first_rows(
         result.fit, few, lambda rows: table_grid(say("Scores"), result.scores.to_table(rows), few, ".4f", ALTERNATIVE)
     )

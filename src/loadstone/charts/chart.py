@@ -1,0 +1,79 @@
+"""What defines a chart, and how charts choose their limits and the part that they show."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from loadstone.analysis.fit import Fit
+from loadstone.analysis.result import Result
+from loadstone.analysis.sample import Rows
+from loadstone.charts.style import INK
+from loadstone.locale import Words, say
+from loadstone.numerics.arrays import Floats
+
+if TYPE_CHECKING:
+    from loadstone.charts.canvas import Canvas
+
+R = TypeVar("R", bound=Result)
+
+MOST_POINTS = 1500
+MOST_MARKED = 40
+"""A curve through more points than this is drawn as a line alone."""
+
+
+@dataclass(frozen=True)
+class Chart(Generic[R]):
+    """A chart belongs to the results of some `kinds`, as far as it is `possible` for them."""
+
+    name: str
+    kinds: tuple[type[R], ...]
+    draw: Callable[[R, Canvas], None]
+    caption: Callable[[R], Words]
+    possible: Callable[[R], bool] = lambda result: True
+
+
+class Labels(NamedTuple):
+    """Names for the points `at` (k, 2)."""
+
+    at: Floats
+    names: Sequence[str]
+    colour: str = INK
+    bold: bool = False
+
+
+def span(values: Any, margin: float = 0.06) -> tuple[float, float]:
+    """Limits for an axis that leave some room around the finite values."""
+    finite = np.asarray(values, dtype=np.float64)
+    finite = finite[np.isfinite(finite)]
+    low, high = (float(finite.min()), float(finite.max())) if finite.size else (0.0, 0.0)
+    room = max(margin * (high - low), 1e-12 * abs(high)) if high > low else margin * abs(high) or 1.0
+    return low - room, high + room
+
+
+def from_zero(values: Any, margin: float = 0.06) -> tuple[float, float]:
+    """The same, for an axis that starts at zero."""
+    return 0.0, span(np.append(values, 0), margin)[1]
+
+
+def counting(last: float) -> tuple[float, float]:
+    """Limits for an axis that counts from 1."""
+    room = max(0.5, 0.02 * last)
+    return 1 - room, last + room
+
+
+def largest(values: Floats, most: int) -> list[int]:
+    """The places of the largest values, falling. Those that differ only by rounding keep their order."""
+    return np.argsort(-values.round(12), kind="stable")[:most].tolist()
+
+
+def rows_to_draw(fit: Fit, canvas: Canvas) -> Rows:
+    """All rows or, where they would make a blot, a seeded sample that the chart owns up to."""
+    rows = fit.some_rows(MOST_POINTS)
+    if fit.summary.gaps.rows > MOST_POINTS:
+        text = say("A random sample of {shown:,} of {total:,} rows is shown.", shown=len(rows.names), total=fit.n_rows)
+        canvas.note(text)
+    return rows

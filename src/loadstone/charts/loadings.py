@@ -1,0 +1,147 @@
+"""Charts of the criteria: how they go with each other, and with the components."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from loadstone.analysis.components import Components
+from loadstone.analysis.retaining import Kept
+from loadstone.charts.chart import Chart, Labels, largest
+from loadstone.charts.style import BLUE, GREY, GUIDE, INK, Mark, Stroke
+from loadstone.locale import Words, joined, say
+from loadstone.numerics.arrays import Floats, Ints, ratio
+
+if TYPE_CHECKING:
+    from loadstone.charts.canvas import Canvas
+
+MOST_CORRELATED = 30
+MOST_LOADED = 40
+MOST_COMPONENTS = 12
+MOST_ARROWS = 20
+MOST_TIPS = 1000
+
+
+def _best_explained(result: Components, most: int, canvas: Canvas) -> Ints:
+    """Which of the varying criteria to show: all in their own order, or those that the components explain best."""
+    cos2 = result.cos2.values[result.fit.varying]
+    if len(cos2) < len(result.criteria):
+        canvas.note(say("Constant criteria are left out."))
+    if len(cos2) <= most:
+        return np.arange(len(cos2))
+    text = say(
+        "The {shown:,} criteria that the components explain best are shown, of {total:,}.", shown=most, total=len(cos2)
+    )
+    canvas.note(text)
+    best = np.array(largest(cos2[:, :MOST_COMPONENTS].sum(axis=1), most))
+    return best[np.argsort(cos2[best].argmax(axis=1), kind="stable")]
+
+
+def _correlations(result: Components, canvas: Canvas) -> None:
+    shown = _best_explained(result, MOST_CORRELATED, canvas)
+    names = [result.fit.names[j] for j in shown]
+    below = np.where(np.tri(len(shown), k=-1, dtype=bool), result.fit.correlations(shown), np.nan)
+    canvas.cells("correlations", below[1:, :-1], names[1:], names[:-1])
+
+
+def _loadings(result: Components, canvas: Canvas) -> None:
+    fit, table = result.fit, result.rotation.loadings if result.rotation else result.loadings
+    values = table.values[fit.varying, :MOST_COMPONENTS]
+    if fit.settings.covariance:
+        values = ratio(values, fit.core.deviations[:, None])
+        canvas.note(say("Each loading is divided by its criterion's standard deviation."))
+    shown = _best_explained(result, MOST_LOADED, canvas)
+    strength = np.abs(values[shown])
+    shown = shown[np.lexsort((-strength.max(axis=1), strength.argmax(axis=1)))]
+    canvas.cells("loadings", values[shown], [fit.names[j] for j in shown], table.columns[:MOST_COMPONENTS])
+    if (q := result.n_components) > MOST_COMPONENTS:
+        canvas.note(say("The first {shown:,} of {total:,} components are shown.", shown=MOST_COMPONENTS, total=q))
+
+
+def _loadings_caption(result: Components) -> Words:
+    title = say("The loadings of the criteria on the kept components.")
+    if result.rotation:
+        title = say("The loadings after {method} rotation.", method=result.rotation.method)
+    reading = say(
+        "A component stands for the criteria with the darkest cells in its column, and those of opposite sign pull "
+        "against each other."
+    )
+    return joined([title, reading])
+
+
+def has_plane(result: Components) -> bool:
+    """Whether there is a second component, kept or not."""
+    return bool(result.spectrum.rank >= 2)
+
+
+def first_plane(result: Components, canvas: Canvas) -> tuple[Components, Words, Words]:
+    """A result that holds the first two components, and their names as axes."""
+    if result.n_components < 2:
+        canvas.note(say("The second component was not kept. It is drawn only to spread the picture out."))
+    if result.fit.settings.rotate:
+        canvas.note(say("The components are shown before rotation."))
+    shares = result.variance["share"]
+    first, second = (
+        say("{name} ({share:.1%} of the variance)", name=name, share=shares[name]) for name in shares.names[:2]
+    )
+    return (result if result.n_components >= 2 else replace(result, kept=Kept(2, 2))), first, second
+
+
+def directions(plane: Components, most: int) -> tuple[Floats, list[str]]:
+    """The criteria's correlations with the first two components, and their names, the longest arrow first."""
+    tips = plane.criterion_correlations.values[plane.fit.varying, :2]
+    order = largest(np.hypot(*tips.T), most)
+    return tips[order], [plane.fit.names[j] for j in order]
+
+
+def note_arrows(result: Components, drawn: int, named: int, canvas: Canvas) -> None:
+    """Own up to the criteria that have no arrow, or no name."""
+    if drawn < (total := len(result.fit.names)):
+        canvas.note(say("The {shown:,} longest arrows are drawn, of {total:,}.", shown=drawn, total=total))
+    if named < drawn:
+        canvas.note(say("There is room to name {shown:,} of the {total:,} arrows.", shown=named, total=drawn))
+
+
+def _circle(result: Components, canvas: Canvas) -> None:
+    plane, first, second = first_plane(result, canvas)
+    tips, names = directions(plane, MOST_TIPS)
+    turn = np.linspace(0, 2 * np.pi, 121)
+    canvas.plane(first, second, np.array([[-1.0, -1.0], [1.0, 1.0]]), 0.06)
+    canvas.rule("axis", GUIDE, x=0, y=0)
+    canvas.line("circle", np.cos(turn), np.sin(turn), GUIDE)
+    if len(names) > MOST_ARROWS:
+        mark = Mark(GREY, size=2.5)
+        canvas.points("others", *tips[MOST_ARROWS:].T, mark, names[MOST_ARROWS:])
+        canvas.key(say("Other criteria"), mark)
+    arrows = Labels(tips[:MOST_ARROWS], names[:MOST_ARROWS], INK)
+    canvas.arrows("criteria", arrows.at, Stroke(BLUE, 0.9), arrows.names)
+    (named,) = canvas.label([arrows], arrows.at, arrows.at)
+    note_arrows(result, len(arrows.names), named, canvas)
+    if len(result.fit.names) > MOST_TIPS:
+        canvas.note(say("Dots mark the tips of the next {n:,}.", n=MOST_TIPS - MOST_ARROWS))
+
+
+CHARTS = (
+    Chart(
+        "correlations",
+        (Components,),
+        _correlations,
+        lambda _: say(
+            "The correlations between the criteria. The darker a cell, the more closely the two move together (blue) "
+            "or against each other (orange, with a minus sign)."
+        ),
+    ),
+    Chart("loadings", (Components,), _loadings, _loadings_caption),
+    Chart(
+        "circle",
+        (Components,),
+        _circle,
+        lambda _: say(
+            "The correlation circle: each criterion's correlations with the first two components. An arrow that "
+            "nears the circle is well described by them, and long arrows that point the same way move together."
+        ),
+        has_plane,
+    ),
+)

@@ -1,0 +1,185 @@
+"""Charts in which the rows of the table are points."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from loadstone.analysis.components import Components
+from loadstone.charts.chart import MOST_POINTS, Chart, Labels, from_zero, largest, rows_to_draw, span
+from loadstone.charts.loadings import directions, first_plane, has_plane, note_arrows
+from loadstone.charts.style import DOT, GUIDE, INK, MUTED, RED, SERIES, THRESHOLD, Mark, Stroke
+from loadstone.locale import Words, say
+from loadstone.methods.components import OUTLIERS
+
+if TYPE_CHECKING:
+    from loadstone.charts.canvas import Canvas
+
+MOST_ARROWS = 12
+MOST_NAMED = 60
+"""Up to this many rows all get a name, room allowing. Of more, the `_OUTERMOST` do."""
+_OUTERMOST = 15
+
+
+def _biplot(result: Components, canvas: Canvas) -> None:
+    plane, first, second = first_plane(result, canvas)
+    rows = rows_to_draw(result.fit, canvas)
+    scores = plane.projection.scores(rows.values)[:, :2]
+    tips, criteria = directions(plane, MOST_ARROWS)
+    distances = np.hypot(*scores.T)
+    tips = tips * (0.85 * distances.max() / np.hypot(*tips[0]))
+    canvas.plane(first, second, np.vstack([scores, tips, [0, 0]]))
+    canvas.rule("axis", GUIDE, x=0, y=0)
+    k = len(result.groups.sizes)
+    if 1 < k <= len(SERIES):
+        groups = result.groups.membership["group"][rows.positions]
+        for group, mark in enumerate(SERIES[:k], 1):
+            members = np.flatnonzero(groups == group)
+            names = [rows.names[i] for i in members]
+            canvas.points(f"group-{group}", *scores[members].T, mark.among(len(scores)), names)
+            canvas.key(say("Group {number}", number=group), mark)
+    else:
+        canvas.points("rows", *scores.T, DOT.among(len(scores)), rows.names)
+    if k > len(SERIES):
+        canvas.note(say("The {n:,} groups are too many to mark.", n=k))
+    canvas.arrows("criteria", tips, Stroke(RED, 0.9), criteria)
+    outer = largest(distances / distances.max(), MOST_NAMED if len(scores) <= MOST_NAMED else _OUTERMOST)
+    labels = [Labels(tips, criteria, RED, bold=True), Labels(scores[outer], [rows.names[i] for i in outer], MUTED)]
+    arrows, named = canvas.label(labels, scores, tips)
+    note_arrows(result, len(tips), arrows, canvas)
+    if named < len(scores):
+        canvas.note(say("There is room to name {shown:,} of the {total:,} points.", shown=named, total=len(scores)))
+
+
+def _ellipse(result: Components, canvas: Canvas) -> None:
+    fit, ellipse = result.fit, result.ellipse()
+    angle, turn = np.radians(ellipse.angle), np.linspace(0, 2 * np.pi, 121)
+    halves = (
+        np.array([[np.cos(angle), np.sin(angle)], [-np.sin(angle), np.cos(angle)]]) * np.c_[list(ellipse.half_axes)]
+    )
+    outline = np.column_stack([np.cos(turn), np.sin(turn)]) @ halves
+    points, names = np.empty((0, 2)), []
+    if fit.has_rows:
+        rows = rows_to_draw(fit, canvas)
+        points = result.projection.z(rows.values)[:, [fit.criteria.index(name) for name in ellipse.criteria]]
+        names = rows.names
+    first, second = (
+        say("{name}, centred", name=name) if fit.settings.covariance else say("{name}, standardised", name=name)
+        for name in ellipse.criteria
+    )
+    canvas.plane(first, second, np.vstack([outline, points]), 0.05, tallest=250)
+    canvas.rule("axis", GUIDE, x=0, y=0)
+    canvas.points("rows", *points.T, DOT.among(len(points)), names)
+    strokes = Stroke(INK, 0.9), Stroke(RED, 1.4), Stroke(RED, 1.4, (0, (4, 2)))
+    canvas.line("ellipse", *outline.T, strokes[0])
+    canvas.key(say("95% ellipse, r = {r:.2f}", r=ellipse.correlation), stroke=strokes[0])
+    keys = (
+        say("Long axis, variance {variance:.3g}", variance=ellipse.variances[0]),
+        say("Short axis, variance {variance:.3g}", variance=ellipse.variances[1]),
+    )
+    for name, half, stroke, key in zip(("long", "short"), halves, strokes[1:], keys, strict=True):
+        canvas.line(name, *np.column_stack([-half, half]), stroke)
+        canvas.key(key, stroke=stroke)
+
+
+def _ellipse_caption(result: Components) -> Words:
+    first, second = result.ellipse().criteria
+    return say(
+        'The ellipse of "{first}" and "{second}", which would hold 95% of normal data. Its axes are the components '
+        "of these two criteria alone: the thinner it is, the less is lost by keeping only the long one.",
+        first=first,
+        second=second,
+    )
+
+
+def _distortion(result: Components, canvas: Canvas) -> None:
+    distortion = result.distortion
+    pairs = len(distortion.full)
+    shown = np.sort(np.random.default_rng(result.fit.settings.seed).permutation(pairs)[:MOST_POINTS])
+    limits = from_zero(distortion.full[shown])
+    canvas.height = 230
+    canvas.y_axis(say("Distance in the kept components"), limits, grid=False)
+    canvas.x_axis(say("Distance in all criteria"), limits)
+    mark = DOT.among(len(shown))
+    canvas.points("pairs", distortion.full[shown], distortion.kept[shown], mark)
+    canvas.key(say("A pair of rows (stress {stress:.3f})", stress=distortion.stress), DOT)
+    canvas.line("equal", limits, limits, THRESHOLD)
+    canvas.key(say("No distortion"), stroke=THRESHOLD)
+    for finding in distortion.findings:
+        canvas.note(finding.text)
+    if len(shown) < pairs:
+        canvas.note(say("A random sample of {shown:,} of {total:,} pairs is shown.", shown=len(shown), total=pairs))
+
+
+def _outliers(result: Components, canvas: Canvas) -> None:
+    outliers, projection, rows = result.outliers, result.projection, rows_to_draw(result.fit, canvas)
+    limits, worst = np.array([outliers.t2_limit, outliers.residual_limit]), outliers.rows
+    points = np.column_stack(OUTLIERS(projection.z(rows.values), projection.vectors, projection.values))
+    unsampled = ~np.isclose(worst.values[:, None, 0], points[:, 0], rtol=1e-9, atol=0).any(axis=1)
+    points = np.vstack([points, worst.values[unsampled]])
+    names = [*rows.names, *(worst.rows[i] for i in np.flatnonzero(unsampled))]
+    if unsampled.any():
+        canvas.note(say("The most extreme rows of the whole table are added."))
+    scale = np.array([1, not np.isnan(limits[1])])  # without a limit, the residuals are rounding noise
+    if not scale.all():
+        canvas.note(say("The kept components leave nothing over, so every residual is 0."))
+    points = points * scale
+    beyond = (points > limits).any(axis=1)
+    canvas.height = 230
+    canvas.y_axis(say("Squared residual"), span([0, limits[1], *points[:, 1]]), grid=False)
+    canvas.x_axis(say("Hotelling's T²"), span([0, limits[0], *points[:, 0]]))
+    kinds = (
+        ("within", ~beyond, DOT, say("Within the limits")),
+        ("beyond", beyond, Mark(RED, "^", 5.5), say("Beyond a limit")),
+    )
+    for name, members, mark, key in kinds:
+        if members.any():
+            canvas.points(
+                name, *points[members].T, mark.among(len(points)), [names[i] for i in np.flatnonzero(members)]
+            )
+            canvas.key(key, mark)
+    if np.isfinite(limits).any():
+        x, y = (None if np.isnan(limit) else float(limit) for limit in limits)
+        canvas.rule("limit", THRESHOLD, x, y)
+        canvas.key(say("95% limit"), stroke=THRESHOLD)
+    (named,) = canvas.label([Labels(worst.values * scale, worst.rows)], points)
+    if named < beyond.sum():
+        text = say("Of the {total:,} points beyond a limit, {shown:,} are named.", shown=named, total=int(beyond.sum()))
+        canvas.note(text)
+
+
+CHARTS = (
+    Chart(
+        "biplot",
+        (Components,),
+        _biplot,
+        lambda _: say(
+            "The biplot: the rows' scores on the first two components, marked by group, and the criteria as arrows "
+            "on a scale of their own. Rows that lie close are alike, and a row far along an arrow tends to be high "
+            "in that criterion."
+        ),
+        lambda result: result.fit.has_rows and has_plane(result),
+    ),
+    Chart("ellipse", (Components,), _ellipse, _ellipse_caption),
+    Chart(
+        "distortion",
+        (Components,),
+        _distortion,
+        lambda _: say(
+            "The distance between each two rows, in all criteria and in the kept components. The further a point "
+            "falls below the line, the more alike those rows look than they are."
+        ),
+        lambda result: result.fit.has_rows,
+    ),
+    Chart(
+        "outliers",
+        (Components,),
+        _outliers,
+        lambda _: say(
+            "Outlying rows. Those to the right are extreme along the kept components, and those at the top are "
+            "badly described by them; about one ordinary row in twenty passes each limit."
+        ),
+        lambda result: result.fit.has_rows,
+    ),
+)

@@ -146,11 +146,15 @@ class Chart(NamedTuple):
         return self.name in self.result.charts
 
     @property
-    def title(self) -> Words:
-        """The caption, after its number if it has one."""
+    def caption(self) -> Words:
         from loadstone.charts import caption
 
-        text = caption(self.result, self.name)
+        return caption(self.result, self.name)
+
+    @property
+    def title(self) -> Words:
+        """The caption, after its number if it has one."""
+        text = self.caption
         return say("Figure {number}. {caption}", number=self.number, caption=text) if self.number else text
 
 

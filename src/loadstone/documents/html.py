@@ -32,8 +32,8 @@ def fragment(
 ) -> Markup:
     """Blocks inside ``<div class="loadstone">``, which `stylesheet` styles. Sections are headed by ``<h2>``.
 
-    `chart` gives the HTML for an available chart, caption and all. Without it a chart is inline SVG, which alone
-    has style attributes. With `anchors`, the heading at place i among the blocks has the id ``part-i``.
+    `chart` gives the HTML for an available chart, caption and all. Without it a chart is inline SVG. Nothing
+    has a style attribute. With `anchors`, the heading at place i among the blocks has the id ``part-i``.
     """
     parts = []
     for place, block in enumerate(blocks):

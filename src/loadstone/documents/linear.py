@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-_SYMBOLS = {
+SYMBOLS = {
     "lambda": "λ", "sigma": "σ", "tau": "τ", "chi": "χ", "nu": "ν", "theta": "θ", "varphi": "φ", "omega": "ω",
     "rho": "ρ", "kappa": "κ", "gamma": "γ", "Delta": "Δ", "sum": "Σ", "geq": "≥", "leq": "≤", "neq": "≠", "pm": "±",
     "in": "∈", "cap": "∩", "to": "→", "ldots": "…", "cdot": "·", "quad": "  ", "left": "", "right": "", "{": "{",
@@ -44,7 +44,7 @@ def linear(latex: str) -> str:
                         _RAISED[inner] if token == "^" and inner in _RAISED else token + _wrapped(inner, r"\w+|\(.*\)")
                     )
             else:
-                text += run() if token == "{" else _SYMBOLS.get(name, name or token)
+                text += run() if token == "{" else SYMBOLS.get(name, name or token)
         return text
 
     return run()

@@ -7,11 +7,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from loadstone.analysis.regression import Regression
-from loadstone.analysis.weighting import Weighting
 from loadstone.documents.blocks import Block, Paragraph
 from loadstone.documents.sections.details import p_value
 from loadstone.documents.sections.ranking import winner_sentence
-from loadstone.documents.sections.weights import kept_sentence
+from loadstone.documents.sections.weights import extremes_sentence, kept_sentence
 from loadstone.documents.worked import citation
 from loadstone.locale import Words, count, joined, quoted, say
 from loadstone.methods import STEPS
@@ -30,7 +29,7 @@ _OMITTED = {
 def answer(study: Study) -> list[Block]:
     """Who wins, what weighs most, how firm that is, and what could not be done."""
     components, checks = study.components, study.sensitivity
-    weights, ranks = [_weights(study.weighting)], []
+    weights, ranks = [extremes_sentence(study.weighting.weights)], []
     if study.ranking:
         ranks.append(winner_sentence(study.ranking.standing))
     if checks:
@@ -53,19 +52,6 @@ def answer(study: Study) -> list[Block]:
         )
         found.append(Paragraph(text))
     return found + [Paragraph(joined([_OMITTED[part], why]), "aside") for part, why in study.omitted.items()]
-
-
-def _weights(result: Weighting) -> Words:
-    names, values = result.criteria, result.weights.array
-    if np.ptp(values) < 1e-9:
-        return say("All criteria have the same weight, {weight:.3g}.", weight=float(values[0]))
-    return say(
-        '"{first}" has the largest weight, {most:.3g}, and "{last}" the smallest, {least:.3g}.',
-        first=names[values.argmax()],
-        most=float(values.max()),
-        last=names[values.argmin()],
-        least=float(values.min()),
-    )
 
 
 def _equation(result: Regression) -> list[Words]:

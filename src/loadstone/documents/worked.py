@@ -16,7 +16,7 @@ from loadstone.analysis.result import Fitted
 from loadstone.analysis.retaining import DRAWS, apply_rule, component_names
 from loadstone.analysis.robustness import Sensitivity
 from loadstone.analysis.weighting import Weighting
-from loadstone.documents.blocks import SIGNIFICANT, Block, Bullets, Formula, Heading, Paragraph
+from loadstone.documents.blocks import SIGNIFICANT, Block, Bullets, Formula, Grid, Heading, Paragraph
 from loadstone.documents.grids import (
     ALTERNATIVE,
     COMPONENT,
@@ -28,7 +28,7 @@ from loadstone.documents.grids import (
     table_grid,
 )
 from loadstone.documents.sections import components, details, ranking, regress, sensitivity, weights
-from loadstone.locale import Words, joined, say
+from loadstone.locale import Words, joined, listed, say
 from loadstone.methods import Step
 from loadstone.methods.ranking import SCALINGS
 from loadstone.methods.references import REFERENCES
@@ -109,10 +109,22 @@ def _moments(result: Fitted, key: str, view: View) -> Any:
 
 
 def _standardised(result: Fitted, key: str, view: View) -> Any:
-    caption = say("Standardised values, Z")
-    return _first_rows(
-        result.fit, view, lambda rows: table_grid(caption, result.fit.standardised(rows), view, ".4f", ALTERNATIVE)
+    fit, caption = result.fit, say("Standardised values, Z")
+    grid = _first_rows(fit, view, lambda rows: table_grid(caption, fit.standardised(rows), view, ".4f", ALTERNATIVE))
+    if not isinstance(grid, Grid) or not grid.rows:
+        return grid
+    row, j = fit.summary.sample.rows(np.arange(view.examples)), int(fit.varying[0])
+    mean, deviation = fit.describe().values[j].tolist()
+    example = say(
+        'For "{row}" and "{name}", x = {x:,.7g}, the mean is {mean:,.7g} and s = {s:,.7g}, so z = {z:.4f}.',
+        row=row.names[0],
+        name=fit.criteria[j],
+        x=float(row.values[0, j] + fit.summary.sample.shift[j]),
+        mean=mean,
+        s=deviation,
+        z=float(fit.standardised(view.examples).values[0, j]),
     )
+    return [Paragraph(example), grid]
 
 
 def _correlations(result: Fitted, key: str, view: View) -> Any:
@@ -138,14 +150,18 @@ def _decomposed(result: Any, key: str, view: View) -> Any:
         else None
     )
     vectors = Table(result.fit.names, names[:k], spectrum.vectors(k))
+    leading = say("The eigenvalues are {values:.4f}.", values=listed(spectrum.values.tolist(), view.columns))
     return [
-        columns_grid(say("Eigenvalues"), COMPONENT, names, columns, view),
+        columns_grid(say("Eigenvalues"), COMPONENT, names, columns, view) if view.brief else Paragraph(leading),
         table_grid(say("Eigenvectors"), vectors, view, ".4f", note=note),
     ]
 
 
 def _rule(result: Fitted, key: str, view: View) -> Any:
     fit = result.fit
+    if isinstance(result, Weighting) and result.pillars:
+        inside = [pillar.n_components for pillar in result.pillars.values()]
+        return say("Within the pillars q is {inside}, and across them it is {q}.", inside=inside, q=result.n_components)
     if isinstance(result, Components):
         kept = result.retention.counts[key.replace("-", "_")]
         draws = result.retention.parallel and result.retention.parallel.draws
@@ -159,19 +175,31 @@ def _rule(result: Fitted, key: str, view: View) -> Any:
 
 
 def _scheme(result: Any, key: str, view: View) -> Any:
-    fit = result.fit
-    values = result.weights.array if key == fit.settings.scheme else result.by_scheme[key].array
-    columns: list[tuple[Words, Any, str | None]] = [(WEIGHT, values, ".4f" if len(values) < 300 else ".3g")]
-    if key == "communality" and not fit.settings.pillar:
-        q = result.n_components
-        columns.insert(0, ("h", fit.expand(fit.spectrum.axes(q) ** 2 @ fit.spectrum.shares[:q]), ".4f"))
-    return columns_grid(
-        say("Weights with q = {q}", q=result.n_components), CRITERION, result.criteria, columns, view, values
+    fit, q = result.fit, result.n_components
+    if key != fit.settings.scheme:
+        return weights.extremes_sentence(result.by_scheme[key])
+    values = result.weights.array
+    if key != "communality" or fit.settings.pillar:
+        return weights.extremes_sentence(result.weights)
+    j, axes, shares = int(fit.varying[0]), fit.spectrum.axes(q), fit.spectrum.shares[:q]
+    h = fit.expand(axes**2 @ shares)
+    terms = [say("{share:.4f} × {entry:.4f}²", share=shares[k], entry=abs(axes[0, k])) for k in range(min(q, 3))]
+    example = say(
+        'For "{name}", h = {terms} = {h:.4g}, and w = {h:.4g} / {total:.4g} = {weight:.4g}.',
+        name=fit.criteria[j],
+        terms=joined([*terms, *["…"] * (q > len(terms))], " + "),
+        h=float(h[j]),
+        total=float(h.sum()),
+        weight=float(values[j]),
     )
+    spec = weights.weight_spec(len(values))
+    columns: list[tuple[Words, Any, str | None]] = [("h", h, spec), (WEIGHT, values, spec)]
+    grid = columns_grid(say("Weights with q = {q}", q=q), CRITERION, result.criteria, columns, view, values)
+    return [Paragraph(example), grid] if view.brief else Paragraph(example)
 
 
 def _ranking(result: Any) -> Ranking:
-    found: Ranking = result.ranking if isinstance(result, Sensitivity) else result
+    found: Ranking = result.ranking if result.kind == "sensitivity" else result
     return found
 
 
@@ -187,7 +215,7 @@ def _scaling(result: Any, key: str, view: View) -> Any:
         "minmax": [(say("Least"), spread.low + shift), (say("Greatest"), spread.high + shift)],
         "vector": [(say("Length"), spread.lengths)],
     }[key]
-    cells = [
+    cells: list[tuple[Words, Any, str | None]] = [
         ("d", _ranking(result).declared.signs, "+.0f"),
         *((heading, values, ",.7g") for heading, values in columns),
     ]
@@ -220,7 +248,7 @@ def _scores(result: Components, key: str, view: View) -> Any:
 
 
 def _measure(result: Any, key: str, view: View) -> Any:
-    values = (result.adequacy if isinstance(result, Components) else result).vif
+    values = getattr(result, "adequacy", result).vif
     if key == "kmo":
         kmo = result.adequacy.kmo
         return say("Here KMO is {kmo:.4f}.", kmo=kmo) if kmo is not None else say("Here KMO is undefined.")
@@ -279,7 +307,8 @@ NUMBERS: dict[str, Callable[[Any, str, View], Any]] = {
     **_keyed(["bartlett", "wilks", "mauchly"], lambda r, key, _: details.test_result(getattr(r.adequacy, key))),
     "anti-image": lambda r, _, view: _optional(r.adequacy.anti_image, say("Anti-image correlations"), r, view),
     **_keyed(
-        ["delta", "anderson"], lambda r, _, view: details.interval_grid(r, view._replace(rows=r.n_components + 1))
+        ["delta", "anderson"],
+        lambda r, _, view: details.interval_grid(r, view._replace(rows=r.n_components + 1) if view.brief else view),
     ),
     "equal-eigenvalues": lambda r, *_: joined(
         [(test := r.equal_eigenvalues.trailing[-1]).hypothesis, details.test_result(test)]

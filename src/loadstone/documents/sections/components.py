@@ -35,8 +35,10 @@ def eigenvalue_grid(result: Components, view: View) -> Grid:
         (say("Share"), table["share"].array, ".1%"),
         (say("Cumulative"), table["cumulative"].array, ".1%"),
     ]
+    explanation = [say("An eigenvalue is the variance that a component holds. The kept ones are in bold.")]
     if simulated and not result.fit.settings.covariance and len(simulated.thresholds) >= len(table):
         columns.append((say("By chance"), simulated.thresholds, ".3f"))
+        explanation.append(say("“By chance” is what uncorrelated data of this size exceed only one time in twenty."))
     grid = columns_grid(
         say("Eigenvalues"),
         COMPONENT,
@@ -45,10 +47,7 @@ def eigenvalue_grid(result: Components, view: View) -> Grid:
         view._replace(
             rows=min(result.n_components + 2, 8) if view.brief else max(min(result.n_components + 5, view.rows), 12)
         ),
-        explanation=say(
-            "An eigenvalue is the variance that a component holds. The kept ones are in bold. “By chance” is what "
-            "uncorrelated data of this size exceed only one time in twenty."
-        ),
+        explanation=joined(explanation),
         bars=1,
     )
     return grid._replace(strong={(i, 1) for i in range(result.n_components)})
@@ -127,7 +126,11 @@ def meaning(result: Components, view: View) -> list[Block]:
     if result.rotation and result.rotation.method in ("promax", "oblimin"):
         found.append(
             table_grid(
-                say("Correlations of the rotated components"), result.rotation.correlations, view, corner=COMPONENT
+                say("Correlations of the rotated components"),
+                result.rotation.correlations,
+                view,
+                corner=COMPONENT,
+                explanation=say("This rotation lets components correlate. Near 0, they describe separate things."),
             )
         )
     return [*found, *(Chart(result, name) for name in ("loadings", "circle", "biplot"))]

@@ -41,7 +41,8 @@ def tests_grid(caption: Words, tests: Sequence[Test], hypotheses: bool = True) -
         ]
         for test in tests
     ]
-    header = [say("Test"), *[say("Hypothesis")] * hypotheses, "χ²", say("df"), say("Critical"), "p", say("Verdict")]
+    header: list[Words] = [say("Test"), *[say("Hypothesis")] * hypotheses]
+    header += ["χ²", say("df"), say("Critical"), "p", say("Verdict")]
     return Grid(
         caption, header, rows, say("A hypothesis is rejected, at the 5% level, when χ² exceeds the critical value.")
     )

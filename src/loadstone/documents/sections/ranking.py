@@ -114,7 +114,9 @@ def standing_blocks(standing: Standing, view: View) -> list[Block]:
         parts, n = standing.parts(rows[:_EXPLAINED]), len(standing.sample.criteria)
         if index.pillars:
             pillars = Table(parts.rows, [name for name, _ in index.pillars], parts.values[:, n:])
-            found.append(table_grid(say("Pillar scores of the best rows"), pillars, view, corner=ALTERNATIVE))
+            explanation = say("A pillar's score comes from its own criteria alone, by the same method.")
+            caption = say("Pillar scores of the best rows")
+            found.append(table_grid(caption, pillars, view, corner=ALTERNATIVE, explanation=explanation))
         found.append(_parts_grid(Table(parts.rows, parts.columns[:n], parts.values[:, :n]), view))
     found += [quantile_grid(standing.quantiles, view)] if standing.quantiles else []
     return [*found, _period_grid(standing, view)] if panel else found

@@ -20,6 +20,7 @@ from loadstone.documents.grids import (
     columns_grid,
     table_grid,
 )
+from loadstone.documents.sections.weights import weight_spec
 from loadstone.locale import Words, count, joined, say
 from loadstone.tables.labelled import Table
 
@@ -39,7 +40,7 @@ VARIANTS: dict[str, Words] = {
 
 def interval_grid(result: Bootstrap, view: View) -> Grid:
     weights, (low, high) = result.weights.array, result.intervals.values.T
-    spec = ".4f" if len(weights) < 300 else ".3g"
+    spec = weight_spec(len(weights))
     return columns_grid(
         say("Weights with 95% intervals, from {draws:,} bootstrap draws", draws=result.draws),
         CRITERION,
@@ -103,13 +104,13 @@ def _left_out(result: LeaveOneOut, view: View, ranks: RankChecks | None = None) 
 def _with_winners(grid: Grid, table: Table, winners: dict[str, str | None] | None) -> Grid:
     if winners is None:
         return grid
-    last = [FIRST, *(winners[name] or "–" for name in table.columns[: len(grid.header) - 1])]
+    last: list[Words] = [FIRST, *(winners[name] or "–" for name in table.columns[: len(grid.header) - 1])]
     return grid._replace(rows=[*grid.rows, last], strong={*grid.strong, (len(grid.rows), 0)})
 
 
 def _choices(result: Sensitivity, view: View) -> list[Block]:
     winners, weights = result.ranks.winners if result.ranks else {}, result.weights.array
-    spec, table = ".3f" if len(weights) < 100 else ".3g", result.by_components
+    spec, table = ".3f" if len(weights) < 100 else "#.2g", result.by_components
     start = max(
         0, min(table.columns.index(str(result.n_components)) - view.columns // 2, len(table.columns) - view.columns)
     )
@@ -161,6 +162,7 @@ def _without_criteria(result: Sensitivity, view: View) -> Grid:
         columns,
         view._replace(rows=20),
         np.abs(change),
+        explanation=say("The weights are fitted again without one criterion."),
         note=note,
     )
 
@@ -204,7 +206,7 @@ def _agreement_grid(table: Table) -> Grid:
         ]
         for i, (name, values) in enumerate(zip(table.rows, table.values, strict=True))
     ]
-    header = [say("Ranking"), *(str(i + 1) for i in range(len(rows)))]
+    header: list[Words] = [say("Ranking"), *(str(i + 1) for i in range(len(rows)))]
     return Grid(
         say("Rank correlations"), header, rows, say("At 1, two rankings put the alternatives in the same order.")
     )

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from loadstone.analysis.fit import Fit
 from loadstone.analysis.weighting import Weighting
 from loadstone.documents.blocks import Block, Chart, Grid, Heading, Number, Paragraph
@@ -33,8 +35,29 @@ def kept_sentence(fit: Fit, q: int, shares: Any) -> Words:
     return joined([kept, why])
 
 
+def extremes_sentence(weights: Vector) -> Words:
+    """The largest and the smallest weight."""
+    values = weights.array
+    if np.isnan(values).any():
+        return say("This scheme gives no weights here.")
+    if np.ptp(values) < 1e-9:
+        return say("All criteria have the same weight, {weight:.3g}.", weight=float(values[0]))
+    return say(
+        '"{first}" has the largest weight, {most:#.3g}, and "{last}" the smallest, {least:#.3g}.',
+        first=weights.names[int(values.argmax())],
+        most=float(values.max()),
+        last=weights.names[int(values.argmin())],
+        least=float(values.min()),
+    )
+
+
+def weight_spec(n: int) -> str:
+    """The format of the weights of so many criteria."""
+    return ".4f" if n < 300 else "#.3g"
+
+
 def weights_grid(weights: Vector, view: View, directions: dict[str, str] | None = None) -> Grid:
-    columns: list[tuple[Words, Any, str | None]] = [(WEIGHT, weights.array, ".4f" if len(weights) < 300 else ".3g")]
+    columns: list[tuple[Words, Any, str | None]] = [(WEIGHT, weights.array, weight_spec(len(weights)))]
     if directions:
         columns.insert(0, (say("Direction"), [DIRECTIONS[directions[name]] for name in weights], None))
     explanation = say("The weights sum to 1. They say how a criterion moves with the others, not how much it matters.")

@@ -1,0 +1,77 @@
+// Lays out report.json. Only the stored formulas are evaluated; every other string is plain text.
+#let report = json("report.json")
+#let width = report.width * 1pt
+
+#set document(title: report.title)
+#set page(paper: "a4", margin: (210mm - width) / 2, numbering: "1")
+#set text(font: "Libertinus Serif", size: 10.5pt, lang: report.lang, hyphenate: false, ligatures: false)
+#set par(spacing: 0.95em, leading: 0.58em)
+#show heading: set block(above: 1.5em, below: 0.8em)
+#show heading.where(level: 1): set text(size: 14pt)
+#show heading.where(level: 2): set text(size: 11.5pt)
+
+// Lets a line break inside a word that is too long for its place.
+#let loose(longest, body) = {
+  show regex("\S{" + str(longest + 1) + ",}"): word => word.text.clusters().map(box).join()
+  body
+}
+#let aside(body) = text(size: 9pt, fill: luma(60), body)
+
+#let ruled(part) = block(breakable: part.cells.len() > 25, above: 1.4em, below: 1.4em, {
+  block(sticky: true, below: 0.6em, text(size: 9.5pt, strong(part.title)))
+  let row(i) = part.cells.at(i).enumerate().map(((j, cell)) => {
+    let body = loose(report.long, cell)
+    if i == 0 or (i - 1, j) in part.strong { strong(body) } else { body }
+  })
+  text(size: part.size * 1pt, table(
+    columns: part.widths.map(points => (points + 2 * report.padding) * 1pt),
+    align: (j, i) => (if part.numeric.at(j) { right } else { left }) + (if i == 0 { bottom } else { top }),
+    inset: (x: report.padding * 1pt, y: 3.5pt),
+    stroke: none,
+    table.header(table.hline(stroke: 0.8pt), ..row(0), table.hline(stroke: 0.4pt)),
+    ..range(1, part.cells.len()).map(row).flatten(),
+    table.hline(stroke: 0.8pt),
+  ))
+  if part.remarks != "" { block(above: 0.6em, aside(part.remarks)) }
+})
+
+#let pictured(part) = block(breakable: false, above: 1.2em, below: 1.4em, width: 100%, {
+  context {
+    let natural = measure(image(part.file))
+    let scale = calc.min(1, width / natural.width, 200mm / natural.height)
+    align(center, image(part.file, width: natural.width * scale, alt: part.title))
+  }
+  block(above: 0.6em, aside(part.title))
+})
+
+#let laid-out = (
+  heading: part => heading(level: part.level, part.text),
+  plain: part => par(part.text),
+  lead: part => block(sticky: true, strong(part.text)),
+  aside: part => par(aside(part.text)),
+  bullets: part => list(..part.items),
+  notice: part => block(
+    stroke: (left: 2pt + rgb(if part.level == "warning" { "#d55e00" } else { "#0072b2" })),
+    inset: (left: 8pt, y: 3pt),
+    strong(part.label + ": ") + part.text,
+  ),
+  formula: part => block(sticky: true, breakable: false, width: 100%, for line in part.lines {
+    math.equation(block: true, eval(line, mode: "math"))
+  }),
+  code: part => block(fill: luma(245), inset: 6pt, width: 100%, text(font: "DejaVu Sans Mono", size: 8pt, part.text)),
+  grid: ruled,
+  chart: pictured,
+)
+
+#show: loose.with(70)
+#text(size: 19pt, strong(loose(40, report.title)))
+
+#aside(report.subtitle)
+#line(length: 100%, stroke: 0.8pt)
+
+// The contents follow the first section, which is the answer.
+#let second = report.blocks.slice(1).position(part => part.kind == "heading") + 1
+#for (place, part) in report.blocks.enumerate() {
+  if place == second { outline(title: report.contents, depth: 1) }
+  laid-out.at(part.kind)(part)
+}

@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 
 __all__ = ["available", "caption", "draw", "export", "inline_svg"]
 
-_CHARTS = (*weights.CHARTS, *spectrum.CHARTS, *loadings.CHARTS, *rows.CHARTS, *regression.CHARTS)
+_CHARTS: tuple[Chart[Any], ...] = (
+    *weights.CHARTS,
+    *spectrum.CHARTS,
+    *loadings.CHARTS,
+    *rows.CHARTS,
+    *regression.CHARTS,
+)
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
 
 
@@ -40,7 +46,8 @@ def available(result: Result) -> tuple[str, ...]:
     """The names of the charts that a result can give.
 
     Charts of single rows need rows, which a typed matrix and a table on a cluster do not offer. The circle and the
-    biplot need a second component to exist: if it was not kept, they draw it all the same, and say so.
+    biplot need a second component to exist: if it was not kept, they draw it all the same, and say so. Outliers need a
+    limit to pass, and rank intervals need directions.
 
     Examples
     --------

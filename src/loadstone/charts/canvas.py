@@ -14,14 +14,14 @@ from matplotlib.patches import Patch
 from loadstone.charts.chart import Labels
 from loadstone.charts.frame import Frame
 from loadstone.charts.lettering import shortened, width
-from loadstone.charts.style import DIVERGING, GREY, GUIDE, INK, PAPER, SMALL, Mark, Stroke
+from loadstone.charts.placing import Room, Spot
+from loadstone.charts.style import DIVERGING, INK, MUTED, PAPER, SMALL, Mark, Stroke
 from loadstone.locale import Words, say
 from loadstone.numerics.arrays import Floats
 
 _SHADES = LinearSegmentedColormap.from_list("signed", DIVERGING, 201)
 _LONGEST_LABEL = 105.0
-_MOST_AVOIDED = 300
-"""Among more points than this there is no free room, so labels lie on top of them."""
+_LUMINANCE = np.array([0.2126, 0.7152, 0.0722])
 
 
 def _corners(left: Any, bottom: Any, right: Any, top: Any) -> Any:
@@ -36,7 +36,7 @@ def _marker(mark: Mark) -> dict[str, Any]:
 
 
 def _pen(stroke: Stroke) -> dict[str, Any]:
-    return {"color": stroke.colour, "linewidth": stroke.width, "linestyle": stroke.dashes}
+    return {"color": stroke.colour, "linewidth": stroke.width, "linestyle": stroke.dashes, "zorder": stroke.layer}
 
 
 class Canvas(Frame):
@@ -65,27 +65,27 @@ class Canvas(Frame):
         """Explain a filled area."""
         self._key(Patch(facecolor=colour, linewidth=0), words)
 
-    def points(self, name: str, x: Any, y: Any, mark: Mark, hovers: Sequence[Words] = ()) -> None:
-        look = _marker(mark)
-        dots = self.axes.scatter(
-            x, y, mark.size**2, marker=mark.shape, facecolors=[look["mfc"]], edgecolors=mark.colour,
-            linewidths=look["mew"], zorder=3,
-        )  # fmt: skip
-        self._add(name, dots, hovers)
+    def points(self, name: str, xy: Any, mark: Mark, hovers: Sequence[Words] = ()) -> None:
+        """Points, as their x and their y."""
+        look, (x, y) = _marker(mark), xy
+        paint = {"facecolors": [look["mfc"]], "edgecolors": mark.colour, "linewidths": look["mew"]}
+        self._add(name, self.axes.scatter(x, y, mark.size**2, marker=mark.shape, zorder=3, **paint), hovers)
 
-    def line(self, name: str, x: Any, y: Any, stroke: Stroke) -> None:
-        self.axes.add_line(Line2D(x, y, gid=name, **_pen(stroke)))
+    def line(self, name: str, xy: Any, stroke: Stroke) -> None:
+        """A line through points, as their x and their y."""
+        self.axes.add_line(Line2D(xy[0], xy[1], gid=name, **_pen(stroke)))
 
-    def rule(self, name: str, stroke: Stroke, x: float | None = None, y: float | None = None) -> None:
-        """A line right through the plot, at `x` or at `y`."""
-        if x is not None:
-            self.line(name, [x, x], self.axes.get_ylim(), stroke)
-        if y is not None:
-            self.line(name, self.axes.get_xlim(), [y, y], stroke)
+    def rule(self, name: str, stroke: Stroke, x: float | None = None, y: float | None = None) -> list[Floats]:
+        """Lines right through the plot, at `x` and at `y`. Returns their ends."""
+        lines = [] if x is None else [np.array([[x, x], self.axes.get_ylim()])]
+        lines += [] if y is None else [np.array([self.axes.get_xlim(), [y, y]])]
+        for xy in lines:
+            self.line(name, xy, stroke)
+        return [xy.T for xy in lines]
 
     def lines(self, name: str, paths: Any, stroke: Stroke, hovers: Sequence[Words] = ()) -> None:
         """Several lines, as (lines, vertices, 2)."""
-        self._add(name, LineCollection(paths, zorder=1.9, **_pen(stroke)), hovers)
+        self._add(name, LineCollection(paths, **_pen(stroke)), hovers)
 
     def bars(self, name: str, lengths: Floats, colour: str, hovers: Sequence[Words]) -> None:
         """A bar in each of the rows."""
@@ -100,9 +100,8 @@ class Canvas(Frame):
         back = np.divide(tips * head, lengths, out=np.zeros_like(tips), where=lengths > 0)
         side = 0.33 * back[:, ::-1] * [1, -1]
         self.lines(f"{name}-shafts", np.stack([0 * tips, tips - 0.9 * back], axis=1), stroke, hovers)
-        self.axes.collections[-1].set_zorder(3.5)
         heads: Any = np.stack([tips, tips - back + side, tips - back - side], axis=1)
-        self._add(name, PolyCollection(heads, facecolors=stroke.colour, linewidths=0, zorder=3.5), hovers)
+        self._add(name, PolyCollection(heads, facecolors=stroke.colour, linewidths=0, zorder=stroke.layer), hovers)
 
     def cells(self, name: str, values: Floats, rows: Sequence[str], columns: Sequence[str]) -> None:
         """A heat map of values from −1 to 1, without those that are NaN.
@@ -111,17 +110,17 @@ class Canvas(Frame):
         """
         self.rows(rows)
         self.columns(columns)
-        y, x = np.nonzero(~np.isnan(values))
-        shown, each = values[y, x], self.width / len(columns)
-        hovers = [f"{rows[i]}, {columns[j]}: {self.number(values[i, j], '.3f')}" for i, j in zip(y, x, strict=True)]
+        known = ~np.isnan(values)
+        (y, x), shown, each = np.nonzero(known), values[known], self.width / len(columns)
+        cells = list(zip(x.tolist(), y.tolist(), shown.tolist(), strict=True))
+        hovers = [f"{rows[i]}, {columns[j]}: {self.number(value, '.3f')}" for j, i, value in cells]
         shapes = _corners(x - 0.5, y - 0.5, x + 0.5, y + 0.5)
         shades = _SHADES((shown + 1) / 2)
         self._add(name, PolyCollection(shapes, facecolors=shades, edgecolors=PAPER, linewidths=0.8), hovers)
-        inks = np.where(np.abs(shown) > 0.78, PAPER, INK).tolist()
+        inks = np.where(shades[:, :3] ** 2.2 @ _LUMINANCE < 0.27, PAPER, INK).tolist()
         if each >= width("−0.00", SMALL) + 3:
-            for column, row, value, ink in zip(x, y, shown, inks, strict=True):
-                text = self.number(value, ".2f")
-                self.axes.text(column, row, text, size=SMALL, color=ink, ha="center", va="center_baseline")
+            for (j, i, value), ink in zip(cells, inks, strict=True):
+                self.write(j, i, self.number(value, ".2f"), size=SMALL, color=ink, ha="center")
             return
         negative = np.flatnonzero(shown <= -0.005)
         dashes = [[(x[i] - 2 / each, y[i]), (x[i] + 2 / each, y[i])] for i in negative]
@@ -130,30 +129,26 @@ class Canvas(Frame):
             self.swatch(self.number(value, "g"), _SHADES((value + 1) / 2))
         self.note(say("A dash marks a negative value."))
 
-    def label(self, sets: Sequence[Labels], points: Floats, tips: Floats | None = None) -> list[int]:
-        """Name points, clear of `points` and of the arrows to `tips`. Returns how many of each set found room."""
-        from loadstone.charts.placing import place
-
-        owners = [k for k, labels in enumerate(sets) for _ in labels.names]
-        if not owners:
-            return [0] * len(sets)
+    def label(self, sets: Sequence[Labels], points: Floats, lines: Any = ()) -> list[int]:
+        """Name points, clear of `points` (k, 2) and `lines` (k, 2, 2). Returns how many of each set found room."""
         corner, scale = self._corner_and_scale
-        texts = [shortened(name, SMALL, _LONGEST_LABEL) for labels in sets for name in labels.names]
-        anchors = (np.vstack([labels.at for labels in sets]) - corner) * scale
-        weights = ["bold" if sets[k].bold else "normal" for k in owners]
-        sizes = np.array([(width(t, SMALL, w) + 1, SMALL * 1.15) for t, w in zip(texts, weights, strict=True)])
-        crowded = len(points) > _MOST_AVOIDED
-        avoided = anchors if crowded else np.vstack([anchors, (points - corner) * scale])
-        ends = np.empty((0, 2)) if tips is None else tips
-        shafts = np.hstack([(0 * ends - corner) * scale, (ends - corner) * scale])
-        spots = place(anchors, sizes, (self.width, self.height), avoided, shafts)
-        boxes = np.array([spot[1:5] for spot in spots]).reshape(-1, 2, 2) / scale + corner
-        backing = PolyCollection(_corners(*boxes.reshape(-1, 4).T), facecolors=to_rgba(PAPER, 0.8), linewidths=0)
-        backing.set_zorder(3.2)
-        self._add("backing", backing)
-        leaders = [np.array([anchors[s.label], s.leader]) / scale + corner for s in spots if s.leader]
-        self.lines("leaders", leaders, GUIDE._replace(colour=INK if crowded else GREY, width=0.4))
-        for spot, (x, y) in zip(spots, boxes.mean(axis=1), strict=True):
-            look = {"size": SMALL, "color": sets[owners[spot.label]].colour, "weight": weights[spot.label]}
-            self.axes.text(x, y, texts[spot.label], look, ha="center", va="center", zorder=4)
-        return [sum(owners[spot.label] == k for spot in spots) for k in range(len(sets))]
+        ends = (np.reshape(lines, (-1, 2, 2)) - corner) * scale
+        room = Room((self.width, self.height), (points - corner) * scale, ends.reshape(-1, 4))
+        placed: list[Spot] = []
+        counts = []
+        for at, names, colour, chief in sets:
+            weight = "bold" if chief else "normal"
+            texts = [shortened(name, SMALL, _LONGEST_LABEL) for name in names]
+            sizes = np.array([(width(text, SMALL, weight) + 1, SMALL * 1.15) for text in texts])
+            spots = room.place((at - corner) * scale, sizes, insist=chief)
+            for spot in spots:
+                x, y = (spot.box[:2] + spot.box[2:]) / 2 / scale + corner
+                self.write(x, y, texts[spot.label], size=SMALL, color=colour, weight=weight, ha="center", va="center")
+            placed += spots
+            counts.append(len(spots))
+        boxes = np.reshape([spot.box for spot in placed], (-1, 2, 2)) / scale + corner
+        shapes = _corners(*boxes.reshape(-1, 4).T)
+        self._add("backing", PolyCollection(shapes, facecolors=to_rgba(PAPER, 0.8), linewidths=0, zorder=3.2))
+        leaders = [spot.leader / scale + corner for spot in placed if spot.leader is not None]
+        self.lines("leaders", leaders, Stroke(MUTED, 0.4, layer=3.3))
+        return counts

@@ -37,12 +37,12 @@ class Chart(Generic[R]):
 
 
 class Labels(NamedTuple):
-    """Names for the points `at` (k, 2)."""
+    """Names for the points `at` (k, 2). The `chief` ones are bold, and may cover other points if they must."""
 
     at: Floats
     names: Sequence[str]
     colour: str = INK
-    bold: bool = False
+    chief: bool = False
 
 
 def span(values: Any, margin: float = 0.06) -> tuple[float, float]:
@@ -67,7 +67,7 @@ def counting(last: float) -> tuple[float, float]:
 
 def largest(values: Floats, most: int) -> list[int]:
     """The places of the largest values, falling. Those that differ only by rounding keep their order."""
-    return np.argsort(-values.round(12), kind="stable")[:most].tolist()
+    return [int(i) for i in np.argsort(-values.round(12), kind="stable")[:most]]
 
 
 def rows_to_draw(fit: Fit, canvas: Canvas) -> Rows:

@@ -7,6 +7,7 @@ import threading
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import matplotlib
@@ -21,17 +22,25 @@ _ALL_SETTINGS: Any = {
     **{key: value for key, value in matplotlib.rcParamsDefault.items() if not key.startswith(_NOT_LOOKS)},
     **matplotlib.RcParams(SETTINGS),
 }
-_LOCK = threading.RLock()
+_LOCK = threading.Lock()
+_IN_FORCE = ContextVar("in_force", default=False)
 
 
 @contextmanager
 def styled() -> Iterator[None]:
     """Put the style in force. matplotlib's settings belong to the whole process, so threads take turns."""
+    if _IN_FORCE.get():
+        yield
+        return
     with _LOCK, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from|Matplotlib currently does not support")
         changes = {key: value for key, value in _ALL_SETTINGS.items() if matplotlib.rcParams[key] != value}
-        with matplotlib.rc_context(changes):
-            yield
+        token = _IN_FORCE.set(True)
+        try:
+            with matplotlib.rc_context(changes):
+                yield
+        finally:
+            _IN_FORCE.reset(token)
 
 
 class StyledFigure(Figure):

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
-from matplotlib.transforms import offset_copy
+from matplotlib.text import Text
+from matplotlib.transforms import Transform, offset_copy
 
 from loadstone.charts.chart import span
 from loadstone.charts.figure import StyledFigure
@@ -56,6 +58,14 @@ class Frame:
     def _key(self, handle: Artist, words: Words) -> None:
         self._keys.append((handle, shortened(self.words(words), SMALL, _LONGEST_KEY)))
 
+    def _shifted(self, transform: Transform, right: float, up: float) -> Transform:
+        return offset_copy(transform, self.figure, right, up, units="points")
+
+    def write(self, x: float, y: float, text: str, **look: Any) -> None:
+        """Text at a place in the data, unless `look` has another transform."""
+        usual = {"verticalalignment": look.pop("va", "center_baseline"), "clip_on": False, "zorder": 4}
+        self.axes.add_artist(Text(x, y, text, **usual, **look))
+
     def _name_axis(self, axis: Axis, name: Words, room: float, distance: float) -> float:
         """Write the name of an axis at a distance from it, and return how thick that is."""
         lines = wrapped(self.words(name), TEXT, room)
@@ -63,8 +73,7 @@ class Frame:
         across = axis is self.axes.xaxis
         shift = (0.0, -distance) if across else (-distance, 0.0)
         axis.set_label_text("\n".join(lines))
-        away = offset_copy(self.axes.transAxes, self.figure, *shift, units="points")
-        axis.set_label_coords(*((0.5, 0) if across else (0, 0.5)), transform=away)
+        axis.set_label_coords(0.5 * across, 0.5 * (not across), self._shifted(self.axes.transAxes, *shift))
         return _ROW * len(lines)
 
     def y_axis(self, name: Words, limits: tuple[float, float], kind: str = "number", grid: bool = True) -> None:
@@ -110,8 +119,10 @@ class Frame:
         """A row for each name, numbered from 0 at the top."""
         labels = [shortened(name, TEXT, _LONGEST_NAME) for name in names]
         self.height = len(names) * float(np.clip(220 / len(names), 11.5, 21))
-        self.axes.tick_params(axis="y", left=False)
-        self.axes.set_yticks(range(len(names)), labels)
+        self.axes.set_yticks([])  # a tick costs ten times what its text does
+        beside = self._shifted(self.axes.get_yaxis_transform(), -_TICK, 0)
+        for row, label in enumerate(labels):
+            self.write(0, row, label, ha="right", transform=beside, gid=f"row-{row}")
         self.axes.set_ylim(len(names) - 0.5, -0.5)
         self._left = _EDGE + max(width(label, TEXT) for label in labels) + _TICK
 
@@ -120,19 +131,19 @@ class Frame:
         each = min(self.width / len(names), 64)
         labels = [shortened(name, TEXT, _LONGEST_SLANTED) for name in names]
         lengths = np.array([width(label, TEXT) for label in labels])
-        self.axes.tick_params(axis="x", bottom=False)
+        self.axes.set_xticks([])
         self.axes.spines[:].set_visible(False)
-        if lengths.max() + _EDGE <= each:
-            self.axes.set_xticks(range(len(names)), labels)
-            self._below = _TICK + _ROW
-        else:
-            angle = np.radians(45 if each >= 16 else 90)
-            align = "center" if each < 16 else "top"
-            self.axes.set_xticks(
-                range(len(names)), labels, rotation=np.degrees(angle), rotation_mode="anchor", ha="right", va=align
-            )
-            self._below = _TICK + lengths.max() * np.sin(angle) + _ROW * np.cos(angle)
-            self._left = max(self._left, _EDGE + (lengths * np.cos(angle) - each * np.arange(len(names))).max())
+        look: dict[str, Any] = {"ha": "center", "va": "top"}
+        self._below = _TICK + _ROW
+        if lengths.max() + _EDGE > each:
+            degrees = 45 if each >= 16 else 90
+            look = {"ha": "right", "rotation": degrees, "rotation_mode": "anchor"}
+            sine, cosine = np.sin(np.radians(degrees)), np.cos(np.radians(degrees))
+            self._below = _TICK + lengths.max() * sine + _ROW * cosine
+            self._left = max(self._left, _EDGE + (lengths * cosine - each * np.arange(len(names))).max())
+        under = self._shifted(self.axes.get_xaxis_transform(), 0, -_TICK)
+        for column, label in enumerate(labels):
+            self.write(column, 0, label, transform=under, gid=f"column-{column}", **look)
         self.axes.set_xlim(-0.5, len(names) - 0.5)
         spare = max(self.width - each * len(names), 0)
         self._left, self._right = self._left + spare / 2, self._right + spare / 2
@@ -141,10 +152,10 @@ class Frame:
         """A column of figures to the right of the `rows`."""
         title = self.words(heading)
         reach = 2 * _GAP + max(width(text, SMALL) for text in (title, *texts))
-        beside = offset_copy(self.axes.get_yaxis_transform(), self.figure, reach, 0, units="points")
+        beside = self._shifted(self.axes.get_yaxis_transform(), reach, 0)
         for row, text in enumerate(texts):
-            self.axes.text(1, row, text, size=SMALL, ha="right", va="center_baseline", transform=beside)
-        self.axes.text(1, -0.5, title, size=SMALL, color=MUTED, ha="right", va="bottom", transform=beside)
+            self.write(1, row, text, size=SMALL, ha="right", transform=beside)
+        self.write(1, -0.5, title, size=SMALL, color=MUTED, ha="right", va="bottom", transform=beside)
         self._right, self._above = reach + _EDGE, SMALL * LINE
 
     def _key_columns(self) -> int:

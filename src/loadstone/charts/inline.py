@@ -21,7 +21,7 @@ def inline(figure: StyledFigure, description: str, prefix: str) -> str:
     for marks, texts in figure.hovers:  # a link is the only thing that matplotlib writes for each member
         marks.set_urls([str(len(titles) + i) for i in range(len(texts))])
         titles += texts
-    drawing = io.BytesIO()
+    drawing = io.StringIO()
     figure.savefig(drawing, format="svg", metadata=dict.fromkeys(("Creator", "Date", "Format", "Type")))
     root = ElementTree.fromstring(drawing.getvalue())
     ids = {

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from loadstone.analysis.components import Components
+from loadstone.analysis.fit import Fit
 from loadstone.analysis.retaining import Kept
 from loadstone.charts.chart import Chart, Labels, largest
-from loadstone.charts.style import BLUE, GREY, GUIDE, INK, Mark, Stroke
+from loadstone.charts.style import ARROW, BLUE, GUIDE, INK, Mark
 from loadstone.locale import Words, joined, say
 from loadstone.numerics.arrays import Floats, Ints, ratio
+from loadstone.tables.labelled import Table
 
 if TYPE_CHECKING:
     from loadstone.charts.canvas import Canvas
@@ -89,11 +93,17 @@ def first_plane(result: Components, canvas: Canvas) -> tuple[Components, Words, 
     return (result if result.n_components >= 2 else replace(result, kept=Kept(2, 2))), first, second
 
 
-def directions(plane: Components, most: int) -> tuple[Floats, list[str]]:
-    """The criteria's correlations with the first two components, and their names, the longest arrow first."""
-    tips = plane.criterion_correlations.values[plane.fit.varying, :2]
-    order = largest(np.hypot(*tips.T), most)
-    return tips[order], [plane.fit.names[j] for j in order]
+def directions(table: Table, fit: Fit) -> tuple[Floats, list[str]]:
+    """The varying criteria in the first two columns of a table, and their names, the longest arrow first."""
+    tips = table.values[fit.varying, :2]
+    order = largest(np.hypot(*tips.T), len(tips))
+    return tips[order], [fit.names[j] for j in order]
+
+
+def draw_arrows(tips: Floats, names: Sequence[str], canvas: Canvas) -> tuple[Labels, Floats]:
+    """Returns their labels, and the lines that labels must keep clear of."""
+    canvas.arrows("criteria", tips, ARROW, names)
+    return Labels(tips, names, INK, chief=True), np.stack([0 * tips, tips], axis=1)
 
 
 def note_arrows(result: Components, drawn: int, named: int, canvas: Canvas) -> None:
@@ -106,21 +116,21 @@ def note_arrows(result: Components, drawn: int, named: int, canvas: Canvas) -> N
 
 def _circle(result: Components, canvas: Canvas) -> None:
     plane, first, second = first_plane(result, canvas)
-    tips, names = directions(plane, MOST_TIPS)
+    tips, names = directions(plane.criterion_correlations, result.fit)
     turn = np.linspace(0, 2 * np.pi, 121)
     canvas.plane(first, second, np.array([[-1.0, -1.0], [1.0, 1.0]]), 0.06)
     canvas.rule("axis", GUIDE, x=0, y=0)
-    canvas.line("circle", np.cos(turn), np.sin(turn), GUIDE)
-    if len(names) > MOST_ARROWS:
-        mark = Mark(GREY, size=2.5)
-        canvas.points("others", *tips[MOST_ARROWS:].T, mark, names[MOST_ARROWS:])
+    canvas.line("circle", (np.cos(turn), np.sin(turn)), GUIDE)
+    others = slice(MOST_ARROWS, None, max(1, math.ceil((len(names) - MOST_ARROWS) / MOST_TIPS)))
+    if names[others]:
+        mark = Mark(BLUE, size=2.5, opacity=0.5)
+        canvas.points("others", tips[others].T, mark, names[others])
         canvas.key(say("Other criteria"), mark)
-    arrows = Labels(tips[:MOST_ARROWS], names[:MOST_ARROWS], INK)
-    canvas.arrows("criteria", arrows.at, Stroke(BLUE, 0.9), arrows.names)
-    (named,) = canvas.label([arrows], arrows.at, arrows.at)
-    note_arrows(result, len(arrows.names), named, canvas)
-    if len(result.fit.names) > MOST_TIPS:
-        canvas.note(say("Dots mark the tips of the next {n:,}.", n=MOST_TIPS - MOST_ARROWS))
+    labels, shafts = draw_arrows(tips[:MOST_ARROWS], names[:MOST_ARROWS], canvas)
+    (named,) = canvas.label([labels], labels.at, shafts)
+    note_arrows(result, len(shafts), named, canvas)
+    if others.step > 1:
+        canvas.note(say("Dots mark the tips of {n:,} others, long and short alike.", n=len(names[others])))
 
 
 CHARTS = (

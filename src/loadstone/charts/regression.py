@@ -24,12 +24,12 @@ def _cross_validation(result: Regression, canvas: Canvas) -> None:
     canvas.height = 170
     canvas.y_axis(say("Root mean squared error"), limits)
     canvas.x_axis(say("Number of components"), counting(max(len(errors), q)), "count")
-    canvas.line("errors", numbers, errors, CURVE)
+    canvas.line("errors", (numbers, errors), CURVE)
     inside = errors <= limits[1]
     marked = inside & ((numbers == q) | (len(errors) <= MOST_MARKED))
     for name, members, mark in (("others", marked & (numbers != q), HOLLOW), ("chosen", marked & (numbers == q), DOT)):
         hovers = [f"{k}: {canvas.number(errors[k - 1], '.4g')}" for k in numbers[members]]
-        canvas.points(name, numbers[members], errors[members], mark, hovers)
+        canvas.points(name, (numbers[members], errors[members]), mark, hovers)
     canvas.rule("kept", CUT, x=q)
     canvas.key(count("{n} component kept", "{n:,} components kept", q), stroke=CUT)
     if not inside.all():
@@ -44,15 +44,15 @@ def _observed_fitted(result: Regression, canvas: Canvas) -> None:
     canvas.height = 250
     canvas.y_axis(say("{name}, observed", name=result.response), limits, grid=False)
     canvas.x_axis(say("{name}, fitted", name=result.response), limits)
-    canvas.points("rows", *points.T, DOT.among(len(points)), rows.names)
+    canvas.points("rows", points.T, DOT.among(len(points)), rows.names)
     canvas.key(say("A row (R² = {share:.3f})", share=result.quality.r_squared), DOT)
-    canvas.line("equal", limits, limits, THRESHOLD)
+    canvas.line("equal", (limits, limits), THRESHOLD)
     canvas.key(say("Perfect fit"), stroke=THRESHOLD)
     misses = np.abs(points[:, 1] - points[:, 0]) / (limits[1] - limits[0])
     worst = [i for i in largest(misses, _NAMED) if misses[i] > 1e-9]
-    (named,) = canvas.label([Labels(points[worst], [rows.names[i] for i in worst])], points)
+    (named,) = canvas.label([Labels(points[worst], [rows.names[i] for i in worst])], points, np.c_[limits, limits])
     if 0 < named < len(points):
-        canvas.note(say("Only the points furthest from the line are named."))
+        canvas.note(say("Only points far from the line are named."))
 
 
 CHARTS = (

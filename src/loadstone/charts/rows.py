@@ -8,7 +8,7 @@ import numpy as np
 
 from loadstone.analysis.components import Components
 from loadstone.charts.chart import MOST_POINTS, Chart, Labels, from_zero, largest, rows_to_draw, span
-from loadstone.charts.loadings import directions, first_plane, has_plane, note_arrows
+from loadstone.charts.loadings import directions, draw_arrows, first_plane, has_plane, note_arrows
 from loadstone.charts.style import DOT, GUIDE, INK, MUTED, RED, SERIES, THRESHOLD, Mark, Stroke
 from loadstone.locale import Words, say
 from loadstone.methods.components import OUTLIERS
@@ -26,9 +26,9 @@ def _biplot(result: Components, canvas: Canvas) -> None:
     plane, first, second = first_plane(result, canvas)
     rows = rows_to_draw(result.fit, canvas)
     scores = plane.projection.scores(rows.values)[:, :2]
-    tips, criteria = directions(plane, MOST_ARROWS)
+    tips, criteria = directions(plane.eigenvectors, result.fit)
     distances = np.hypot(*scores.T)
-    tips = tips * (0.85 * distances.max() / np.hypot(*tips[0]))
+    tips = tips[:MOST_ARROWS] * (0.85 * distances.max() / np.hypot(*tips[0]))
     canvas.plane(first, second, np.vstack([scores, tips, [0, 0]]))
     canvas.rule("axis", GUIDE, x=0, y=0)
     k = len(result.groups.sizes)
@@ -37,16 +37,15 @@ def _biplot(result: Components, canvas: Canvas) -> None:
         for group, mark in enumerate(SERIES[:k], 1):
             members = np.flatnonzero(groups == group)
             names = [rows.names[i] for i in members]
-            canvas.points(f"group-{group}", *scores[members].T, mark.among(len(scores)), names)
+            canvas.points(f"group-{group}", scores[members].T, mark.among(len(scores)), names)
             canvas.key(say("Group {number}", number=group), mark)
     else:
-        canvas.points("rows", *scores.T, DOT.among(len(scores)), rows.names)
+        canvas.points("rows", scores.T, DOT.among(len(scores)), rows.names)
     if k > len(SERIES):
         canvas.note(say("The {n:,} groups are too many to mark.", n=k))
-    canvas.arrows("criteria", tips, Stroke(RED, 0.9), criteria)
+    labels, shafts = draw_arrows(tips, criteria[:MOST_ARROWS], canvas)
     outer = largest(distances / distances.max(), MOST_NAMED if len(scores) <= MOST_NAMED else _OUTERMOST)
-    labels = [Labels(tips, criteria, RED, bold=True), Labels(scores[outer], [rows.names[i] for i in outer], MUTED)]
-    arrows, named = canvas.label(labels, scores, tips)
+    arrows, named = canvas.label([labels, Labels(scores[outer], [rows.names[i] for i in outer], MUTED)], scores, shafts)
     note_arrows(result, len(tips), arrows, canvas)
     if named < len(scores):
         canvas.note(say("There is room to name {shown:,} of the {total:,} points.", shown=named, total=len(scores)))
@@ -70,16 +69,16 @@ def _ellipse(result: Components, canvas: Canvas) -> None:
     )
     canvas.plane(first, second, np.vstack([outline, points]), 0.05, tallest=250)
     canvas.rule("axis", GUIDE, x=0, y=0)
-    canvas.points("rows", *points.T, DOT.among(len(points)), names)
-    strokes = Stroke(INK, 0.9), Stroke(RED, 1.4), Stroke(RED, 1.4, (0, (4, 2)))
-    canvas.line("ellipse", *outline.T, strokes[0])
-    canvas.key(say("95% ellipse, r = {r:.2f}", r=ellipse.correlation), stroke=strokes[0])
+    canvas.points("rows", points.T, DOT.among(len(points)), names)
+    strokes = Stroke(INK, 0.9, layer=4), Stroke(RED, 1.4, layer=4), Stroke(RED, 1.4, (0, (4, 2)), 4)
+    canvas.line("ellipse", outline.T, strokes[0])
+    canvas.key(say("95% ellipse, r = {r}", r=canvas.number(ellipse.correlation, ".2f")), stroke=strokes[0])
     keys = (
         say("Long axis, variance {variance:.3g}", variance=ellipse.variances[0]),
         say("Short axis, variance {variance:.3g}", variance=ellipse.variances[1]),
     )
     for name, half, stroke, key in zip(("long", "short"), halves, strokes[1:], keys, strict=True):
-        canvas.line(name, *np.column_stack([-half, half]), stroke)
+        canvas.line(name, np.column_stack([-half, half]), stroke)
         canvas.key(key, stroke=stroke)
 
 
@@ -102,14 +101,20 @@ def _distortion(result: Components, canvas: Canvas) -> None:
     canvas.y_axis(say("Distance in the kept components"), limits, grid=False)
     canvas.x_axis(say("Distance in all criteria"), limits)
     mark = DOT.among(len(shown))
-    canvas.points("pairs", distortion.full[shown], distortion.kept[shown], mark)
+    canvas.points("pairs", (distortion.full[shown], distortion.kept[shown]), mark)
     canvas.key(say("A pair of rows (stress {stress:.3f})", stress=distortion.stress), DOT)
-    canvas.line("equal", limits, limits, THRESHOLD)
+    canvas.line("equal", (limits, limits), THRESHOLD)
     canvas.key(say("No distortion"), stroke=THRESHOLD)
     for finding in distortion.findings:
         canvas.note(finding.text)
     if len(shown) < pairs:
         canvas.note(say("A random sample of {shown:,} of {total:,} pairs is shown.", shown=len(shown), total=pairs))
+
+
+def _has_limits(result: Components) -> bool:
+    """With a component for each row but one, all rows are equally far out and nothing is left over."""
+    q = result.n_components
+    return result.fit.has_rows and (result.fit.m > q + 1 or q < result.spectrum.rank)
 
 
 def _outliers(result: Components, canvas: Canvas) -> None:
@@ -127,7 +132,7 @@ def _outliers(result: Components, canvas: Canvas) -> None:
     points = points * scale
     beyond = (points > limits).any(axis=1)
     canvas.height = 230
-    canvas.y_axis(say("Squared residual"), span([0, limits[1], *points[:, 1]]), grid=False)
+    canvas.y_axis(say("Squared residual"), span([0, limits[1] if scale.all() else 1, *points[:, 1]]), grid=False)
     canvas.x_axis(say("Hotelling's T²"), span([0, limits[0], *points[:, 0]]))
     kinds = (
         ("within", ~beyond, DOT, say("Within the limits")),
@@ -135,15 +140,12 @@ def _outliers(result: Components, canvas: Canvas) -> None:
     )
     for name, members, mark, key in kinds:
         if members.any():
-            canvas.points(
-                name, *points[members].T, mark.among(len(points)), [names[i] for i in np.flatnonzero(members)]
-            )
+            canvas.points(name, points[members].T, mark.among(len(points)), [names[i] for i in np.flatnonzero(members)])
             canvas.key(key, mark)
-    if np.isfinite(limits).any():
-        x, y = (None if np.isnan(limit) else float(limit) for limit in limits)
-        canvas.rule("limit", THRESHOLD, x, y)
-        canvas.key(say("95% limit"), stroke=THRESHOLD)
-    (named,) = canvas.label([Labels(worst.values * scale, worst.rows)], points)
+    x, y = (None if np.isnan(limit) else float(limit) for limit in limits)
+    rules = canvas.rule("limit", THRESHOLD, x, y)
+    canvas.key(say("95% limit"), stroke=THRESHOLD)
+    (named,) = canvas.label([Labels(worst.values[:_OUTERMOST] * scale, worst.rows[:_OUTERMOST])], points, rules)
     if named < beyond.sum():
         text = say("Of the {total:,} points beyond a limit, {shown:,} are named.", shown=named, total=int(beyond.sum()))
         canvas.note(text)
@@ -155,9 +157,9 @@ CHARTS = (
         (Components,),
         _biplot,
         lambda _: say(
-            "The biplot: the rows' scores on the first two components, marked by group, and the criteria as arrows "
-            "on a scale of their own. Rows that lie close are alike, and a row far along an arrow tends to be high "
-            "in that criterion."
+            "The biplot: the rows' scores on the first two components, marked by group, with an arrow for each "
+            "criterion from the eigenvectors, stretched to fit. Rows that lie close are alike, and a row far along an "
+            "arrow tends to be high in that criterion."
         ),
         lambda result: result.fit.has_rows and has_plane(result),
     ),
@@ -180,6 +182,6 @@ CHARTS = (
             "Outlying rows. Those to the right are extreme along the kept components, and those at the top are "
             "badly described by them; about one ordinary row in twenty passes each limit."
         ),
-        lambda result: result.fit.has_rows,
+        _has_limits,
     ),
 )

@@ -21,7 +21,7 @@ _CHANCE = Stroke(RED, 1.1, (0, (6, 2, 1.2, 2)))
 def _curve(result: Components, values: Floats, spec: str, canvas: Canvas) -> None:
     """A value for each component, with the kept ones set apart."""
     numbers, q = np.arange(1, len(values) + 1), result.n_components
-    canvas.line("curve", numbers, values, CURVE)
+    canvas.line("curve", (numbers, values), CURVE)
     if len(values) > MOST_MARKED:
         canvas.rule("cut", CUT, x=q)
         canvas.key(count("{n} component kept", "{n:,} components kept", q), stroke=CUT)
@@ -29,10 +29,10 @@ def _curve(result: Components, values: Floats, spec: str, canvas: Canvas) -> Non
     hovers = [
         f"{name}: {canvas.number(value, spec)}" for name, value in zip(result.variance.rows, values, strict=False)
     ]
-    canvas.points("kept", numbers[:q], values[:q], DOT, hovers[:q])
+    canvas.points("kept", (numbers[:q], values[:q]), DOT, hovers[:q])
     canvas.key(say("Kept"), DOT)
     if q < len(values):
-        canvas.points("dropped", numbers[q:], values[q:], HOLLOW, hovers[q:])
+        canvas.points("dropped", (numbers[q:], values[q:]), HOLLOW, hovers[q:])
         canvas.key(say("Not kept"), HOLLOW)
 
 
@@ -52,7 +52,7 @@ def _scree(result: Components, canvas: Canvas) -> None:
     canvas.rule("kaiser", THRESHOLD, y=result.eigenvalues.sum() / result.spectrum.size)
     canvas.key(say("Kaiser's line"), stroke=THRESHOLD)
     if parallel:
-        canvas.line("parallel", numbers[: len(chance)], chance, _CHANCE)
+        canvas.line("parallel", (numbers[: len(chance)], chance), _CHANCE)
         canvas.key(say("Parallel analysis"), stroke=_CHANCE)
     if shown < len(table):
         canvas.note(say("The first {shown:,} of {total:,} components are shown.", shown=shown, total=len(table)))

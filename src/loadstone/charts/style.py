@@ -36,16 +36,18 @@ class Mark(NamedTuple):
 
 
 class Stroke(NamedTuple):
-    """How a line looks. `dashes` is a matplotlib line style."""
+    """How a line looks. `dashes` is a matplotlib line style, and points lie in `layer` 3."""
 
     colour: str = BLUE
     width: float = 1.1
     dashes: Any = "solid"
+    layer: float = 2.0
 
 
 DOT, HOLLOW = Mark(), Mark(hollow=True)
 CURVE = Stroke()
-GUIDE = Stroke(GREY, 0.6)
+GUIDE = Stroke(GREY, 0.6, layer=1)
+ARROW = Stroke(INK, 0.8, layer=3.5)
 THRESHOLD = Stroke(MUTED, 0.8, (0, (5, 3)))
 CUT = Stroke(MUTED, 0.9, (0, (1, 2)))
 SERIES = (

@@ -11,7 +11,7 @@ from loadstone.analysis.resamples import Bootstrap, LeaveOneOut
 from loadstone.analysis.robustness import Sensitivity
 from loadstone.analysis.weighting import Weighting
 from loadstone.charts.chart import Chart, counting, from_zero, largest
-from loadstone.charts.style import CUT, DOT, GREY, INK, PALE_BLUE, SERIES, THRESHOLD, Stroke
+from loadstone.charts.style import CUT, DOT, FAINT, GREY, INK, PALE_BLUE, SERIES, THRESHOLD, Stroke
 from loadstone.locale import Words, joined, say
 from loadstone.numerics.arrays import Floats
 
@@ -22,6 +22,7 @@ Weighed = Weighting | Ranking | LeaveOneOut | Bootstrap | Sensitivity
 
 MOST_BARS = 40
 MOST_LINES = 60
+MOST_COMPARED = 20
 MOST_RANKED = 30
 _WHISKER = Stroke(INK, 1.0)
 
@@ -68,30 +69,32 @@ def _weights_caption(result: Weighed) -> Words:
 
 def _weights_by_q(result: Sensitivity, canvas: Canvas) -> None:
     shown, table = _heaviest(result, MOST_LINES, canvas), result.by_components
-    q, weights = np.array(table.columns, dtype=float), table.values[shown]
+    q = np.array(table.columns, dtype=float)
+    near = q <= max(MOST_COMPARED, 2 * result.n_components)
+    q, weights = q[near], table.values[shown][:, near]
     names = [result.criteria[j] for j in shown]
     canvas.height = 220
     canvas.y_axis(say("Weight"), from_zero(weights))
     canvas.x_axis(say("Number of components"), counting(max(q[-1], result.n_components)), "count")
     gaps = np.flatnonzero(np.diff(q) > 1) + 1  # lines break where numbers of components were skipped
     paths = np.insert(np.stack(np.broadcast_arrays(q, weights), axis=-1), gaps, np.nan, axis=1)
-    others = Stroke(GREY, 0.4)
+    others = Stroke(GREY, 0.4, layer=1)
     canvas.lines("others", paths[len(SERIES) :], others, names[len(SERIES) :])
     for k, (name, path, mark) in enumerate(zip(names, paths, SERIES, strict=False)):
         stroke, marked = Stroke(mark.colour, 0.9), path[~np.isnan(path[:, 1])]
         step = -(-len(marked) // 15)
         marked = marked[k % step :: step]
         canvas.lines(f"criterion-{k}", [path], stroke, [name])
-        canvas.points(f"marks-{k}", *marked.T, mark, [f"{name}: {canvas.number(w, '.3g')}" for w in marked[:, 1]])
+        canvas.points(f"marks-{k}", marked.T, mark, [f"{name}: {canvas.number(w, '.3g')}" for w in marked[:, 1]])
         canvas.key(name, mark, stroke)
     if len(names) > len(SERIES):
         canvas.key(say("Other criteria"), stroke=others)
     canvas.rule("kept", CUT, x=result.n_components)
     canvas.key(say("Components kept"), stroke=CUT)
-    if len(gaps) or (not result.weighting.pillars and q[-1] < result.fit.spectrum.rank):
-        rank = int(result.fit.spectrum.rank)
+    rank = len(near) if result.weighting.pillars else int(result.fit.spectrum.rank)
+    if len(q) < rank:
         canvas.note(
-            say("Weights are compared for {shown:,} of {total:,} numbers of components.", shown=len(q), total=rank)
+            say("Weights are shown for {shown:,} of {total:,} numbers of components.", shown=len(q), total=rank)
         )
 
 
@@ -107,9 +110,11 @@ def _rank_intervals(result: Sensitivity, canvas: Canvas) -> None:
     stroke = Stroke(PALE_BLUE, 4.0)
     canvas.rows(names)
     canvas.figures(say("How often first"), [canvas.number(share, ".0%") if share >= 0 else "–" for share in firsts])
-    canvas.x_axis(say("Rank (1 is best)"), counting(np.nanmax(values[:, :3])), "count", grid=True)
+    limits = counting(np.nanmax(values[:, :3]))
+    canvas.x_axis(say("Rank (1 is best)"), limits, "count")
+    canvas.lines("guides", _across(np.tile(limits, (len(names), 1))), Stroke(FAINT, 0.5, layer=1))
     canvas.lines("intervals", _across(bounds), stroke, hovers)
-    canvas.points("ranks", ranks, np.arange(len(ranks)), DOT, hovers)
+    canvas.points("ranks", (ranks, np.arange(len(ranks))), DOT, hovers)
     canvas.key(say("Rank"), DOT)
     canvas.key(say("95% bootstrap interval"), stroke=stroke)
     if total > len(names):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -231,7 +232,7 @@ def _row_spread(fit: Fit, spectrum: Spectrum) -> tuple[Floats, Floats]:
         u = inference.influences(z * deviations if covariance else z, vectors, values, not covariance)
         return np.concatenate([w @ u, w @ (u * u), w @ (z * z * z)])
 
-    totals = fit.sample(say("Eigenvalue intervals")).reduce(sums, np.add) / fit.core.weight
+    totals = fit.sample(say("Eigenvalue intervals")).reduce(sums, operator.add) / fit.core.weight
     first, second, skew = np.split(totals, [len(values), 2 * len(values)])
     return (second - first**2) * ratio(fit.m, fit.m - 1), skew
 

@@ -9,10 +9,22 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from loadstone.analysis import adequacy, projection, reading
-from loadstone.analysis.fit import Fit, fit_table
+from loadstone.analysis.adequacy import Adequacy, EqualEigenvalues, Intervals, eigenvalue_intervals, equal_eigenvalues
+from loadstone.analysis.fit import MOST_SQUARE, Fit, fit_table
 from loadstone.analysis.intake import Intake
 from loadstone.analysis.options import ApplyOptions, ComponentOptions
+from loadstone.analysis.projection import (
+    MOST_WARD,
+    Distortion,
+    Groups,
+    Outliers,
+    Projection,
+    find_distortion,
+    find_groups,
+    find_outliers,
+    quality_table,
+)
+from loadstone.analysis.reading import Blocks, Meaning, Retention, Rotation, compare_rules, find_blocks, meanings
 from loadstone.analysis.result import Savable
 from loadstone.analysis.retaining import Kept, check_requested, component_names, keep
 from loadstone.analysis.settings import settle
@@ -191,26 +203,26 @@ class Components(Savable):
         return Ellipse(names, r, *steps.ELLIPSE(self._units[pair[0]], self._units[pair[1]], r))
 
     @cached_property
-    def adequacy(self) -> adequacy.Adequacy:
+    def adequacy(self) -> Adequacy:
         """Is PCA worthwhile? Bartlett, Wilks, Mauchly, KMO, the anti-image, the determinant and VIF."""
-        return adequacy.Adequacy(self.fit)
+        return Adequacy(self.fit)
 
     @cached_property
-    def intervals(self) -> adequacy.Intervals:
+    def intervals(self) -> Intervals:
         """95% intervals for the eigenvalues."""
-        return adequacy.eigenvalue_intervals(self.fit, self.spectrum)
+        return eigenvalue_intervals(self.fit, self.spectrum)
 
     @cached_property
-    def equal_eigenvalues(self) -> adequacy.EqualEigenvalues:
-        return adequacy.equal_eigenvalues(self.fit, self.spectrum, self.intervals)
+    def equal_eigenvalues(self) -> EqualEigenvalues:
+        return equal_eigenvalues(self.fit, self.spectrum, self.intervals)
 
     @cached_property
-    def retention(self) -> reading.Retention:
+    def retention(self) -> Retention:
         """All six rules side by side."""
-        return reading.compare_rules(self.fit, self.spectrum)
+        return compare_rules(self.fit, self.spectrum)
 
     @cached_property
-    def rotation(self) -> reading.Rotation | None:
+    def rotation(self) -> Rotation | None:
         """The rotation that ``rotate`` asked for."""
         method, names = self.fit.settings.rotate, self.component_names
         if method is None:
@@ -218,23 +230,21 @@ class Components(Savable):
         rotated = steps.ROTATIONS[method](self._loadings)
         variances = Vector(names, rotated.variances, "variance", "component")
         correlations = Table(names, names, rotated.correlations, "component")
-        return reading.Rotation(method, self._table(rotated.loadings, names), variances, correlations)
+        return Rotation(method, self._table(rotated.loadings, names), variances, correlations)
 
     @cached_property
-    def meanings(self) -> list[reading.Meaning]:
+    def meanings(self) -> list[Meaning]:
         """Each component's salient criteria and informativeness, after rotation if there is one."""
         loadings = (self.rotation.loadings if self.rotation else self.loadings).values
-        return reading.meanings(
-            self.criteria, self.component_names, ratio(loadings, self.fit.expand(self._units)[:, None])
-        )
+        return meanings(self.criteria, self.component_names, ratio(loadings, self.fit.expand(self._units)[:, None]))
 
     @cached_property
-    def blocks(self) -> reading.Blocks:
+    def blocks(self) -> Blocks:
         """Criteria that move together, and loners."""
-        return reading.find_blocks(self.fit, 0.5)
+        return find_blocks(self.fit, 0.5)
 
     @cached_property
-    def projection(self) -> projection.Projection:
+    def projection(self) -> Projection:
         """What turns a row into scores."""
         fit, coefficients, columns = self.fit, self.eigenvectors.values, tuple(self._columns)
         if self.rotation:
@@ -242,9 +252,7 @@ class Components(Savable):
             coefficients = np.hstack([coefficients, self.score_coefficients.values @ turn])
             columns += self.component_names
         units = fit.expand(fit.core.deviations / self._units)
-        return projection.Projection(
-            fit.moments.means, units, self.eigenvalues[: self.n_components], coefficients, columns
-        )
+        return Projection(fit.moments.means, units, self.eigenvalues[: self.n_components], coefficients, columns)
 
     @property
     def scores(self) -> RowTable:
@@ -272,19 +280,19 @@ class Components(Savable):
     @property
     def row_quality(self) -> RowTable:
         """Every row's cos² and contributions, its T² and its squared residual."""
-        return projection.quality_table(self.fit, self.projection)
+        return quality_table(self.fit, self.projection)
 
     @cached_property
-    def outliers(self) -> projection.Outliers:
-        return projection.find_outliers(self.fit, self.projection, self.eigenvalues)
+    def outliers(self) -> Outliers:
+        return find_outliers(self.fit, self.projection, self.eigenvalues)
 
     @cached_property
-    def groups(self) -> projection.Groups:
-        return projection.find_groups(self.fit, self.projection)
+    def groups(self) -> Groups:
+        return find_groups(self.fit, self.projection)
 
     @cached_property
-    def distortion(self) -> projection.Distortion:
-        return projection.find_distortion(self.fit, self.projection)
+    def distortion(self) -> Distortion:
+        return find_distortion(self.fit, self.projection)
 
     def details(self, show: Sequence[str] = ()) -> tuple[str, ...]:
         """The `DETAILS` that `show` or an option asks for. ``"all"`` means all that this input allows."""
@@ -294,7 +302,7 @@ class Components(Savable):
                        choices=", ".join([*DETAILS, "all"]))  # fmt: skip
             raise OptionError("bad-option", text)
         if "all" in wanted:
-            too_wide = self.fit.core.cross is None and self.spectrum.size > reading.MOST_SQUARE
+            too_wide = self.fit.core.cross is None and self.spectrum.size > MOST_SQUARE
             wanted |= set(DETAILS) - set(() if self.fit.has_rows else ("outliers", "groups"))
             wanted -= {"decomposition"} if too_wide else set()
         return tuple(part for part in DETAILS if part in wanted)
@@ -350,7 +358,7 @@ class Components(Savable):
         """The steps of the summary, and of the details that `show` names."""
         settings, details = self.fit.settings, self.details(show)
         interval = steps.ANDERSON if settings.intervals == "anderson" else steps.DELTA
-        few = self.fit.summary.gaps.rows <= projection.MOST_WARD
+        few = self.fit.summary.gaps.rows <= MOST_WARD
         more: dict[str, list[Step[..., Any]]] = {
             "tests": [steps.ANTI_IMAGE, interval, steps.EQUAL],
             "intervals": [interval],

@@ -204,14 +204,15 @@ def fit_table(data: Any, settings: Settings, precise: bool = False) -> Fit:
     sample = open_sample(data, settings)
     if settings.n_rows:
         return fit_summary(sample, summarise_matrix(sample, settings.n_rows), settings)
-    return fit_summary(sample, summarise(sample, settings.spearman), settings, precise)
+    with sample.threads():
+        return fit_summary(sample, summarise(sample, settings.spearman), settings, precise)
 
 
 def fit_summary(original: Sample, summary: Summary, settings: Settings, precise: bool = False) -> Fit:
     """Decompose a summary, leaving constant criteria aside."""
     n = original.screen.n_criteria
     moments = summary.moments if original.screen.response is None else summary.moments.take(slice(n))
-    varying = np.flatnonzero(moments.varying)
+    varying = moments.varying.nonzero()[0]
     if len(varying) < 2:
         raise _too_few_criteria(original.criteria, varying)
     core = moments if len(varying) == n else moments.take(varying)

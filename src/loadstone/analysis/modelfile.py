@@ -53,7 +53,7 @@ def read_model(path: Path) -> dict[str, Any]:
         if path.stat().st_size > LARGEST_FILE:
             raise damaged(path.name)
         contents = json.loads(path.read_bytes())
-        version = contents["format_version"] if contents["format"] == FORMAT else None
+        version = {FORMAT: contents["format_version"]}[contents["format"]]
         newer, whole = version > FORMAT_VERSION, contents.pop("checksum", None) == _checksum(contents)
     except OSError as error:
         text = say('The model "{name}" could not be read: {reason}.', name=os.fspath(path), reason=error.strerror or "")

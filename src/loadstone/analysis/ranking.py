@@ -106,7 +106,7 @@ class Ranking(Savable):
     def steps(self) -> list[Step[..., Any]]:
         settings = self.fit.settings
         method = [steps.PC1, steps.SUM] if settings.method == "pc1" else [steps.METHODS[settings.method]]
-        last = [steps.RANKS, *[steps.QUANTILES] * bool(settings.quantiles)]
+        last: list[Step[..., Any]] = [steps.RANKS, *[steps.QUANTILES] * bool(settings.quantiles)]
         return [*self.weighting.steps, steps.SCALINGS[settings.normalize], *method, *last]
 
     def model_contents(self, lang: str = "en") -> dict[str, Any]:

@@ -163,7 +163,8 @@ class Refitter:
         eigenvalues[:, : spectrum.values.shape[-1]] = spectrum.values[..., : eigenvalues.shape[1]]
         zeros = np.zeros(spectrum.size)
         spread = spread_of(moments, fit.summary.sample.shift[fit.varying], zeros, zeros)
-        columns = weighed.weights, spectrum.vectors(1)[..., 0], spread.means, spread.deviations, spread.lengths
+        axis = spectrum.vectors(1)[..., 0] if fit.settings.method == "pc1" else spectrum.axes(1)[..., 0]
+        columns = weighed.weights, axis, spread.means, spread.deviations, spread.lengths
         weights, *others = (fit.expand(np.atleast_2d(values), axis=1) for values in columns)
         weights, eigenvalues = (np.where(usable[:, None], values, np.nan) for values in (weights, eigenvalues))
         lost = np.full(len(usable), len(fit.varying) < len(self.fit.varying))

@@ -15,7 +15,7 @@ from loadstone.analysis.options import ApplyOptions, RegressOptions
 from loadstone.analysis.reading import Blocks, find_blocks
 from loadstone.analysis.result import Savable
 from loadstone.analysis.retaining import Kept, check_requested, component_names, keep
-from loadstone.analysis.sample import open_sample
+from loadstone.analysis.sample import Sample, open_sample
 from loadstone.analysis.settings import Settings, settle
 from loadstone.analysis.summary import with_filler
 from loadstone.analysis.validation import CrossValidation, cross_validate, summarise_folds
@@ -70,7 +70,13 @@ class Regression(Savable):
                 "cannot use it. Choose drop, mean or impute."
             )
             raise OptionError("conflicting-options", text, "missing")
-        sample = original = open_sample(data, settings, str(response) if isinstance(response, int) else response)
+        sample = open_sample(data, settings, str(response) if isinstance(response, int) else response)
+        with sample.threads():
+            return cls._fitted(sample, settings)
+
+    @classmethod
+    def _fitted(cls, original: Sample, settings: Settings) -> Regression:
+        sample = original
         findings: tuple[Finding, ...] = ()
         if settings.missing in ("mean", "impute"):
             sample, findings = with_filler(sample)
@@ -91,7 +97,7 @@ class Regression(Savable):
             check_requested(fit.spectrum, settings.n_components)
         validation = cross_validate(fit.summary, parts, settings.folds, settings.seed, int(fit.spectrum.rank))
         if _by_error(settings):
-            errors = np.where(fit.spectrum.tied()[: len(validation.rmse)], np.inf, validation.rmse)
+            errors = np.where(fit.spectrum.tied[: len(validation.rmse)], np.inf, validation.rmse)
             best = np.flatnonzero(errors <= errors.min() + 1e-10 * fit.summary.moments.deviations[-1])[0] + 1
             kept = Kept(*[int(best if np.isfinite(errors).any() else fit.spectrum.rank)] * 2)
         else:
@@ -261,9 +267,13 @@ class Regression(Savable):
     @property
     def steps(self) -> list[Step[..., Any]]:
         settings = self.fit.settings
-        diagnosis = [*[components.VIF] * (not self.fit.singular), steps.CONDITION, components.BLOCKS]
+        diagnosis: list[Step[..., Any]] = [
+            *[components.VIF] * (not self.fit.singular),
+            steps.CONDITION,
+            components.BLOCKS,
+        ]
         rule = [] if settings.n_components or _by_error(settings) else [RULES[settings.retain]]
-        fitting = [steps.COMPONENT_SLOPES, steps.ORIGINAL_UNITS, steps.CROSS_VALIDATE, *rule]
+        fitting: list[Step[..., Any]] = [steps.COMPONENT_SLOPES, steps.ORIGINAL_UNITS, steps.CROSS_VALIDATE, *rule]
         return [*self.fit.steps, *diagnosis, *fitting, steps.T_TESTS, steps.F_TEST, steps.PREDICT]
 
     def model_contents(self, lang: str = "en") -> dict[str, Any]:

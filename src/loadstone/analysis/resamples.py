@@ -23,9 +23,9 @@ from loadstone.locale import count, quoted, say
 from loadstone.methods import Step
 from loadstone.methods import ranking as steps
 from loadstone.methods.weights import STANDARDISE
-from loadstone.numerics import resampling
+from loadstone.numerics import resampling, retention
 from loadstone.numerics.arrays import Floats, Ints
-from loadstone.numerics.moments import variations
+from loadstone.numerics.moments import reweighted
 from loadstone.numerics.resampling import GROUP, Draws
 from loadstone.numerics.threads import spans, thread_map
 from loadstone.tables.labelled import Table, Vector, plain, read_only
@@ -34,7 +34,7 @@ BUDGET_SECONDS = 12.0
 """By `Refitter.seconds_each`. Past it, the default takes fewer draws, and only influential rows are left out."""
 MOST_LEFT_OUT = 20_000
 MOST_KEPT_CELLS = 25_000_000
-_STACK_CELLS = 250_000
+_STACK_CELLS = 120_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -204,8 +204,7 @@ def _drawn(refitter: Refitter, plan: Draws, span: slice, done: Any) -> list[Refi
         done(0.9 * min((block + 1) * resampling.BLOCK_ROWS / plan.m, 1))
 
     def refit(run: slice) -> Refits:
-        weight, squares, first, second = resampling.unpack(sums[run], n)
-        moments, cancelled = variations(whole, (plan.m, weight, squares), first, second)
+        moments, cancelled = reweighted(whole, *resampling.unpack(sums[run], n))
         return refitter.from_moments(moments, cancelled, lambda member: plan.one(span.start + run.start + member))
 
     return list(thread_map(refit, runs))
@@ -227,13 +226,13 @@ class LeaveOneOut(Resampled):
         if m <= max(affordable, 50):
             positions = refitter.positions
         else:
-            positions = _most_influential(fit, int(np.clip(affordable, 20, 1000)))
+            positions = _most_influential(fit, weighting.n_components, int(np.clip(affordable, 20, 1000)))
         size = max(1, _STACK_CELLS // len(fit.names) ** 2) if refitter.shortcut else GROUP
         rows = sample.rows(positions, named=False) if refitter.shortcut else None
 
         def refit(run: slice) -> Refits:
             def counts(member: int) -> Ints:
-                return (refitter.positions != positions[run][member]).astype(np.intp)
+                return np.where(refitter.positions == positions[run][member], 0, 1)
 
             if rows is None:
                 return refitter.from_rows(range(run.stop - run.start), counts)
@@ -316,17 +315,17 @@ class LeaveOneOut(Resampled):
         return found
 
 
-def _most_influential(fit: Fit, most: int) -> Ints:
-    matrix = None if fit.core.cross is None else fit.correlations()
+def _most_influential(fit: Fit, q: int, most: int) -> Ints:
+    spectrum, q = fit.spectrum, int(retention.settle(fit.spectrum, np.minimum(q, fit.spectrum.rank)))
     means, deviations, columns = fit.core.means, fit.core.deviations, fit.varying
 
     def worst(found: Floats) -> Floats:
         return found if len(found) <= most else found[np.argpartition(-found[:, 0], most)[:most]]
 
     def work(block: Block) -> Floats:
-        size = steps.INFLUENCE(STANDARDISE(block.values[:, columns], means, deviations), matrix)
-        size = size if block.weights is None else size * block.weights
-        return worst(np.column_stack([size, block.positions])[size > 0])
+        size = steps.INFLUENCE(STANDARDISE(block.values[:, columns], means, deviations), spectrum, q)
+        weights = np.ones(len(size)) if block.weights is None else block.weights
+        return worst(np.column_stack([size * weights, block.positions])[weights > 0])
 
     found = fit.sample(say("Resampling")).reduce(work, lambda a, b: worst(np.vstack([a, b])))
     return np.sort(found[:, 1].astype(np.intp))
@@ -345,7 +344,8 @@ def bootstrap(data: Any, **options: Unpack[WeighOptions]) -> Bootstrap:
     (200, 6)
     """
     fit = fit_table(data, settle(options, WeighOptions))
-    return Bootstrap.of(Weighting.of(fit), Refitter(fit))
+    with fit.original.threads():
+        return Bootstrap.of(Weighting.of(fit), Refitter(fit))
 
 
 def leave_one_out(data: Any, **options: Unpack[WeighOptions]) -> LeaveOneOut:
@@ -360,4 +360,5 @@ def leave_one_out(data: Any, **options: Unpack[WeighOptions]) -> LeaveOneOut:
     (51, 6)
     """
     fit = fit_table(data, settle(options, WeighOptions))
-    return LeaveOneOut.of(Weighting.of(fit), Refitter(fit))
+    with fit.original.threads():
+        return LeaveOneOut.of(Weighting.of(fit), Refitter(fit))

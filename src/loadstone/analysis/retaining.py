@@ -144,13 +144,13 @@ def check_requested(spectrum: Spectrum, q: int) -> None:
             rank=rank,
         )
         raise DataError("too-many-components", text, "n_components")
-    if spectrum.tied()[q - 1]:
+    if spectrum.tied[q - 1]:
         text = say(
             "Components {q} and {next} tie: both have the eigenvalue {value:.6g}, so keeping one without the other "
             "would be arbitrary. Ask for {better} with --components.",
             q=q,
             next=q + 1,
             value=float(spectrum.values[q - 1]),
-            better=int(retention.settle(spectrum, q)),
+            better=int(retention.settle(spectrum, np.intp(q))),
         )
         raise DataError("tie-at-cut", text, "n_components")

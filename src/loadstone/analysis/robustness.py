@@ -81,9 +81,10 @@ class Sensitivity(Fitted):
     @classmethod
     def of(cls, weighting: Weighting, ranking: Ranking | None) -> Sensitivity:
         fit, refitter = weighting.fit, Refitter(weighting.fit)
-        left_out, bootstrap = LeaveOneOut.of(weighting, refitter), Bootstrap.of(weighting, refitter)
-        variants = find_variants(fit, weighting.weights.array, weighting.n_components, refitter.seconds_each)
-        ranks = None if ranking is None else _check_ranks(ranking, bootstrap, left_out, variants)
+        with fit.original.threads():
+            left_out, bootstrap = LeaveOneOut.of(weighting, refitter), Bootstrap.of(weighting, refitter)
+            variants = find_variants(fit, weighting.weights.array, weighting.n_components, refitter.seconds_each)
+            ranks = None if ranking is None else _check_ranks(ranking, bootstrap, left_out, variants)
         return cls(fit, weighting, bootstrap, left_out, variants, ranking, ranks)
 
     @property

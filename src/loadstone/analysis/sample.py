@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, NamedTuple, TypeVar
 
@@ -15,7 +16,7 @@ from loadstone.analysis.settings import Settings
 from loadstone.errors import DataError, OptionError
 from loadstone.locale import Words, say
 from loadstone.numerics.arrays import Floats, Ints, Matrix, floats
-from loadstone.numerics.threads import thread_map
+from loadstone.numerics.threads import own_threads, thread_map
 from loadstone.tables import open_table
 from loadstone.tables.labelled import PIECE_CELLS, piece_spans
 from loadstone.tables.source import Batch, MemorySource, Source, label_texts
@@ -53,6 +54,11 @@ class Sample(NamedTuple):
         """What must be added to the criteria to give the values as they were written."""
         shift = self.source.shift[: self.screen.n_criteria]
         return shift if self.screen.correction is None else shift - self.screen.correction
+
+    def threads(self) -> AbstractContextManager[Any]:
+        """The use of threads that suits a table of this size."""
+        m = len(self.source.batch.values) if isinstance(self.source, MemorySource) else 10**9
+        return own_threads(m, self.screen.n_criteria)
 
     def checked_source(self) -> Source:
         """The source, for another pass."""
@@ -174,7 +180,7 @@ def guarded(source: Source, screen: Screen) -> Sample:
     if batch.values.shape[0] * batch.values.shape[1] > _COPIED_CELLS:
         return Sample(source, screen, _stamp(batch.values))
     copy = Batch(np.array(batch.values[:], dtype=np.float64), batch.start, batch.labels, batch.locate)
-    return Sample(replace(source, batch=copy), screen)
+    return Sample(in_memory(source, copy), screen)
 
 
 def _stamp(values: Matrix) -> bytes:

@@ -106,7 +106,7 @@ class Screen(NamedTuple):
         if self.correction is not None:
             values = values + self.correction
         if isinstance(self.response, np.ndarray):
-            values = np.column_stack([values, _part(self.response, batch)[rows]])
+            values = np.concatenate([values, _part(self.response, batch)[rows, None]], axis=1)
         weights = cells[:, self.weights] if isinstance(self.weights, int) else self.weights
         if weights is not None:
             weights = weights if isinstance(self.weights, int) else _part(weights, batch)[rows]
@@ -132,6 +132,8 @@ class Screen(NamedTuple):
 
     def fitted(self, block: Block) -> tuple[Block, Gaps]:
         """The rows that enter the fit, with any gaps that the policy keeps, and a tally of them all."""
+        if self.policy is None and block.weights is None:
+            return block, Gaps(len(block.rows))
         gaps, keep = Gaps(len(block.rows)), np.ones(len(block.rows), dtype=bool)
         if self.policy is not None and (holed := np.flatnonzero(_holed(block.values))).size:
             cells = block.values[holed]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -125,7 +126,7 @@ class Stability:
             scores[~present] = -np.inf
             first = (scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
             winners += [
-                leaders.names[i] if known else None for i, known in zip(first, present.any(axis=1), strict=True)
+                leaders.names[i] if known else None for i, known in zip(first, present.sum(axis=1), strict=True)
             ]
             changed += (before[first] > before[present.argmax(axis=1)]).tolist()
         return Reversals(np.concatenate(pairs), winners, changed)
@@ -181,7 +182,7 @@ class Stability:
         for method in steps.METHODS:
             scaling = fit.settings.given.get("normalize", "vector" if method == "topsis" else "zscore")
             settings = fit.settings._replace(method=method, normalize="zscore" if method == "pc1" else scaling)
-            q = 0 if method == "pc1" and fit.spectrum.tied()[0] else self.ranking.n_components
+            q = 0 if method == "pc1" and fit.spectrum.tied[0] else self.ranking.n_components
             found.append(Variant(method, settings, q, self.ranking.weights.array, axis))
         return found
 
@@ -193,7 +194,7 @@ class Stability:
         correlations = steps.AGREEMENT(np.array([index.scores(some) for index in indices]))
         marks = np.array([index.scores(self.leaders.values) for index in indices])
         ranks = 1 + self.ranking.standing.sample.reduce(
-            lambda block: count_above(np.array([index.scores(block.values) for index in indices]), marks), np.add
+            lambda block: count_above(np.array([index.scores(block.values) for index in indices]), marks), operator.add
         )
         return Table(self.leaders.names, names, ranks.T, "label"), Table(names, names, correlations, "variant")
 

@@ -266,7 +266,10 @@ def weight_findings(summary: Summary) -> list[Finding]:
     parts = [say("With the row weights, the rows count as {m:,.1f} rows of equal weight.", m=summary.m)]
     if weightless := summary.gaps.weightless:
         parts.append(
-            count("{n} row has weight 0 and did not enter the fit.", "{n:,} rows have weight 0 and did not enter the fit.",
-                  weightless)
-        )  # fmt: skip
+            count(
+                "{n} row has weight 0 and did not enter the fit.",
+                "{n:,} rows have weight 0 and did not enter the fit.",
+                weightless,
+            )
+        )
     return [note("row-weights", joined(parts))]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -10,7 +11,16 @@ import numpy as np
 from loadstone import progress
 from loadstone.analysis.sample import Sample
 from loadstone.analysis.screen import Gaps
-from loadstone.analysis.summary import Summary, Tally, block_moments, is_wide, merge_tallies, summarise, summary_of
+from loadstone.analysis.summary import (
+    Summary,
+    Tally,
+    block_moments,
+    is_wide,
+    merge_tallies,
+    summarise,
+    summary_of,
+    tally,
+)
 from loadstone.errors import DataError
 from loadstone.findings import Finding
 from loadstone.locale import say
@@ -52,14 +62,11 @@ def summarise_folds(
         rows = np.arange(span.start, span.stop)
         dealt = fold_of(batch.start + rows, k, seed)
         if screen.policy is None and isinstance(batch.values, np.ndarray) and batch.values.flags.c_contiguous:
-            blocks = [screen.fitted(screen.raw(batch, rows[dealt == fold])) for fold in range(k)]
-            gaps = Gaps(len(rows), weightless=sum(gaps.weightless for _, gaps in blocks))
-            parts = [block for block, _ in blocks]
-        else:
-            block, gaps = screen.fitted(screen.raw(batch, span))
-            block = screen.treated(block) if screen.filler else block
-            block = block._replace(values=np.ascontiguousarray(block.values))
-            parts = [block.only(np.flatnonzero(dealt[block.rows - span.start] == fold)) for fold in range(k)]
+            tallies = [tally(screen, batch, rows[dealt == fold]) for fold in range(k)]
+            return [moments for moments, _ in tallies], functools.reduce(Gaps.merge, (gaps for _, gaps in tallies))
+        block, gaps = screen.fitted(screen.raw(batch, span))
+        block = screen.treated(block) if screen.filler else block
+        parts = (block.only(np.flatnonzero(dealt[block.rows - span.start] == fold)) for fold in range(k))
         return [block_moments(screen, batch, part.values, part.weights) for part in parts], gaps
 
     def merge(first: tuple[list[Any], Gaps], second: tuple[list[Any], Gaps]) -> tuple[list[Any], Gaps]:
@@ -68,7 +75,7 @@ def summarise_folds(
         )
         return [moments for moments, _ in pairs], first[1].merge(second[1])
 
-    found, gaps = sample.reduce_spans(work, merge, positions=True, cells=2_000_000)
+    found, gaps = sample.reduce_spans(work, merge, positions=True, cells=3_200_000)
     parts = [part for part in found if part is not None]
     whole = pool(stack(parts), np.ones((1, len(parts)), dtype=bool)).at(0) if parts else None
     return summary_of(sample, whole, gaps, findings), parts

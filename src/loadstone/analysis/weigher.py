@@ -89,13 +89,15 @@ class Weighed(NamedTuple):
 
 def level_at(spectrum: Spectrum, scheme: str, kept: Kept) -> Level:
     """Apply a scheme at a given q."""
-    tied, places = spectrum.tied(), np.arange(1, spectrum.values.shape[-1] + 1)
     q = np.minimum(kept.q, spectrum.rank)
     arbitrary = kept.q > q
-    if tied.any():  # these schemes read single eigenvectors, and equal eigenvalues do not fix those
+    if np.count_nonzero(
+        spectrum.tied
+    ):  # equal eigenvalues do not fix their eigenvectors, which some schemes read singly
+        places = np.arange(1, spectrum.values.shape[-1] + 1)
         last = np.asarray(1 if scheme == "pc1-absolute" else q)[..., None]
         matters = places == last if scheme in ("communality", "oecd") else places <= last
-        arbitrary = arbitrary | (tied & matters).any(axis=-1)
+        arbitrary = arbitrary | (spectrum.tied & matters).any(axis=-1)
     return Level(spectrum, kept, steps.SCHEMES[scheme](spectrum, q), arbitrary)
 
 

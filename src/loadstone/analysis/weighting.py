@@ -18,7 +18,7 @@ from loadstone.findings import Finding, warning
 from loadstone.locale import Words, joined, listed, say
 from loadstone.methods import Step, ranking
 from loadstone.methods import weights as steps
-from loadstone.numerics.redundancy import near_duplicates
+from loadstone.numerics.redundancy import NEAR_DUPLICATE, near_duplicates
 from loadstone.tables.labelled import Table, Vector, plain
 
 NEAR_ONE = 0.1
@@ -43,7 +43,8 @@ class Weighting(Savable):
 
     @classmethod
     def of(cls, fit: Fit) -> Weighting:
-        return cls(fit, Weigher.of(fit).checked(fit.core, fit.spectrum, fit.m))
+        with fit.original.threads():
+            return cls(fit, Weigher.of(fit).checked(fit.core, fit.spectrum, fit.m))
 
     @property
     def n_components(self) -> int:
@@ -183,7 +184,10 @@ def _cliff_findings(level: Level, scheme: str, names: Any) -> list[Finding]:
 def _duplicate_findings(fit: Fit) -> list[Finding]:
     if fit.core.count < 4:  # so few points lie near a line by chance
         return []
-    first, second, r = near_duplicates(fit.core)
+    if not fit.singular and fit.spectrum.values[-1] > 1 - NEAR_DUPLICATE:  # no 1 − |r| is below the least eigenvalue
+        return []
+    with fit.original.threads():
+        first, second, r = near_duplicates(fit.core)
     if not len(r):
         return []
     pairs = (

@@ -58,7 +58,7 @@ def _command(
         *(click.Argument([argument]) for argument in arguments),
         *options_for({*keywords(kind), *more}, required, output),
     ]
-    return main.command(name, cls=GroupedCommand, params=params)  # type: ignore[no-any-return]
+    return main.command(name, cls=GroupedCommand, params=params)
 
 
 @_command("weights", kinds.WeighOptions, *_FITTING, "save", output=f"Write the weights {_FORMATS}")

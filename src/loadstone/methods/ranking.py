@@ -146,8 +146,12 @@ INFLUENCE = SENSITIVITY.step(
     "influence",
     resampling.influence,
     say("Screening rows by influence"),
-    [r"I_{i}^{2} = \sum_{j,l} {\left(z_{ij} z_{il} - r_{jl} \frac{z_{ij}^{2} + z_{il}^{2}}{2}\right)^{2}}"],
-    say("When there are too many rows to leave out each, those that move R the most are left out in turn."),
+    [r"\Delta r_{jl} = -\frac{1}{m} \left(z_{ij} z_{il} - r_{jl} \frac{z_{ij}^{2} + z_{il}^{2}}{2}\right)"],
+    say(
+        "To first order, this is how R moves without row i. When there are too many rows to leave out each, those "
+        "that so move a communality weight the most are left out in turn. With very many criteria, the rows "
+        "furthest from the mean are."
+    ),
     ["critchley"],
 )
 BOOTSTRAP = SENSITIVITY.step(

@@ -59,7 +59,7 @@ IMPUTE = CHAPTER.step(
     say(
         "Starting from means, each missing cell is predicted from the components of the filled table, again and "
         "again until nothing moves. The prediction is shrunk by σ², the mean of the eigenvalues not kept by "
-        "Kaiser's rule."
+        "Kaiser's rule. This strengthens correlations a little."
     ),
     ["josse"],
 )

@@ -52,6 +52,9 @@ def select(matrix: Matrix, columns: Sequence[int]) -> Matrix:
 
 def ratio(top: Any, bottom: Any, otherwise: float = 0.0) -> Floats:
     """``top / bottom``, with `otherwise` where the divisor is zero."""
+    if np.count_nonzero(bottom) == np.size(bottom):
+        quotient: Floats = np.divide(top, bottom)
+        return quotient
     out = np.full(np.broadcast(top, bottom).shape, otherwise)
     np.divide(top, bottom, out=out, where=bottom != 0)
     return out

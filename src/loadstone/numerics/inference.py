@@ -68,7 +68,7 @@ def condition_indices(spectrum: Spectrum) -> Floats:
 
 def anti_image(spectrum: Spectrum) -> Floats:
     """R⁻¹ scaled to a unit diagonal: the partial correlations with their signs reversed."""
-    return to_correlations(reproduced(spectrum._replace(values=1 / spectrum.values)))
+    return to_correlations(reproduced(Spectrum(1 / spectrum.values, spectrum.axes())))
 
 
 def kmo(spectrum: Spectrum) -> tuple[float, Floats]:

@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from loadstone.numerics.arrays import EPSILON, Floats, Ints, Mask, Matrix, diagonal, floats, outer, ratio, select
-from loadstone.numerics.threads import spans, thread_map
+from loadstone.numerics.arrays import (
+    EPSILON,
+    Columns,
+    Floats,
+    Ints,
+    Mask,
+    Matrix,
+    diagonal,
+    floats,
+    outer,
+    ratio,
+    select,
+)
+from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, spans, thread_map
 
 BLOCK_CELLS = 400_000
 """A block of rows stays in cache, yet is long enough to hide the interpreter."""
-THREADED_BLAS_COLUMNS = 600
-"""From this width on, BLAS shares out one product better than threads share out blocks."""
 CONSTANT_ULPS = 4
 CANCELLED = 1e-6
 """A variance below this share of the sum of squares that it came from has too few digits left."""
@@ -41,7 +51,7 @@ class Moments(NamedTuple):
         Optionally a matrix whose own cross-products are `cross`: the centred rows, or their triangular factor.
     """
 
-    count: Any  # type: ignore[assignment]
+    count: Any
     weight: Any
     weight_squares: Any
     origin: Floats
@@ -151,10 +161,10 @@ def moments_of(values: Matrix, weights: Floats | None = None, keep_rows: bool = 
     n = values.shape[1]
     with np.errstate(all="ignore"):
         moments = _about(values, weights, _provisional_origin(values), np.ones(n), keep_rows)
-        variance = moments.squares / moments.weight
-        noise = 1e-4 * moments.offset**2 + (4 * CONSTANT_ULPS * EPSILON * moments.origin) ** 2 + 1e-200
-        sound = (variance > noise) & (variance < 1e200)
-        if sound.all():
+        spread = np.sqrt(moments.squares / moments.weight)
+        noise = 1e-2 * abs(moments.offset) + 4 * CONSTANT_ULPS * EPSILON * abs(moments.origin)
+        sound = (spread > noise + 1e-100) & (spread < 1e100)
+        if np.count_nonzero(sound) == n:
             return moments
         doubtful = np.flatnonzero(~sound)
         low, high = column_ranges(select(values, doubtful.tolist()))
@@ -209,21 +219,34 @@ def _about(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats
     weight, weight_squares = (float(m), float(m)) if weights is None else (weights.sum(), weights @ weights)
     root = cross = None
     if keep_rows or m <= 256:
-        centred = floats(values) - origin
-        if (scale != 1).any():
-            centred /= scale
-        offset = (np.ones(m) if weights is None else weights) @ centred / weight
-        centred -= offset
-        if weights is not None:
-            centred *= np.sqrt(weights)[:, None]
+        table, centred, offset, squares = floats(values), np.empty((m, n)), np.empty(n), np.empty(n)
+        shares = np.full(m, 1 / m) if weights is None else weights / weight
+
+        def centre(columns: slice) -> None:
+            with np.errstate(all="ignore"):
+                block = np.subtract(table[:, columns], origin[columns], out=centred[:, columns])
+                if np.count_nonzero(scale[columns] - 1):
+                    block /= scale[columns]
+                block -= np.matmul(shares, block, out=offset[columns])
+                if weights is not None:
+                    block *= np.sqrt(weights)[:, None]
+                np.einsum("ij,ij->j", block, block, out=squares[columns])
+
+        list(thread_map(centre, column_spans(m, n)))
         root, cross = (centred, None) if keep_rows else (None, centred.T @ centred)
     else:
         sums, cross = _blocked_sums(values, weights, origin, scale)
         offset = sums / weight
         cross -= outer(offset, offset) * weight
-    squares = np.einsum("ij,ij->j", root, root) if cross is None else diagonal(cross)  # type: ignore[arg-type]
+        squares = diagonal(cross)
     unmeasured = np.full(n, np.inf)
     return Moments(m, weight, weight_squares, origin, scale, offset, squares, cross, -unmeasured, unmeasured, root)
+
+
+def column_spans(m: int, n: int) -> list[slice]:
+    """An even number of runs of a wide table's columns, each of which stays in cache; one run if it is small."""
+    runs = m * n // BLOCK_CELLS // 2 * 2
+    return spans(n, max(-(-n // runs), 2048)) if runs else [slice(n)]
 
 
 def _blocked_sums(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats) -> tuple[Floats, Floats]:
@@ -235,34 +258,38 @@ def _blocked_sums(values: Matrix, weights: Floats | None, origin: Floats, scale:
     untouched = weights is None and not rescaled and not origin.any()
     origins, ones = np.tile(origin, fold), np.ones(min(size, m))
 
+    def block_sums(rows: slice, buffer: Floats | None) -> tuple[Floats, Floats]:
+        block = values[rows]
+        length = len(block)
+        folds = block.flags.c_contiguous and length % fold == 0
+        if not (untouched and block.dtype == np.float64 and block.flags.forc):
+            order: Any = "C" if abs(block.strides[0]) >= abs(block.strides[1]) else "F"
+            out = block if buffer is None else buffer[: length * n].reshape((length, n), order=order)
+            if folds and order == "C":
+                np.subtract(block.reshape(-1, n * fold), origins, out=out.reshape(-1, n * fold))
+            else:
+                np.subtract(block, origin, out=out)
+            block = np.divide(out, scale, out=out) if rescaled else out
+        if weights is not None:
+            sums = np.dot(weights[rows], block)
+            block *= np.sqrt(weights[rows])[:, None]
+        elif folds:
+            sums = np.dot(ones[: length // fold], block.reshape(-1, n * fold)).reshape(fold, n).sum(axis=0)
+        else:
+            sums = np.dot(ones[:length], block)
+        return sums, np.dot(block.T, block)
+
     def span_sums(span: slice) -> tuple[Floats, Floats]:
-        sums, cross, buffer = np.zeros(n), np.zeros((n, n)), np.empty(len(ones) * n)
+        buffer = None if isinstance(values, Columns) else np.empty(len(ones) * n)  # columns are gathered afresh
+        starts = range(span.start, span.stop, size)
         with np.errstate(all="ignore"):
-            for start in range(span.start, span.stop, size):
-                rows = slice(start, min(start + size, span.stop))
-                block = values[rows]
-                length = len(block)
-                by_rows = abs(block.strides[0]) >= abs(block.strides[1])
-                folds = block.flags.c_contiguous and length % fold == 0
-                if not (untouched and block.dtype == np.float64 and block.itemsize in block.strides):
-                    out = buffer[: length * n].reshape((length, n), order="C" if by_rows else "F")
-                    if folds and by_rows:
-                        np.subtract(block.reshape(-1, n * fold), origins, out=out.reshape(-1, n * fold))
-                    else:
-                        np.subtract(block, origin, out=out)
-                    block = np.divide(out, scale, out=out) if rescaled else out
-                if weights is not None:
-                    sums += np.dot(weights[rows], block)
-                    block *= np.sqrt(weights[rows])[:, None]
-                elif folds:
-                    sums += np.dot(ones[: length // fold], block.reshape(-1, n * fold)).reshape(fold, n).sum(axis=0)
-                else:
-                    sums += np.dot(ones[:length], block) if block.flags.forc else block.sum(axis=0)
-                cross += np.dot(block.T, block) if block.flags.forc else block.T @ block
-        return sums, cross
+            return _added(block_sums(slice(start, min(start + size, span.stop)), buffer) for start in starts)
 
     pieces = 1 if n >= THREADED_BLAS_COLUMNS else max(1, min(16, m // size // 2 * 2))
-    results = thread_map(span_sums, spans(m, -(-m // (pieces * fold)) * fold))
+    return _added(thread_map(span_sums, spans(m, -(-m // (pieces * fold)) * fold)))
+
+
+def _added(results: Iterator[tuple[Floats, Floats]]) -> tuple[Floats, Floats]:
     sums, cross = next(results)
     for more_sums, more_cross in results:
         sums += more_sums
@@ -274,8 +301,8 @@ def correlations(moments: Moments) -> Floats:
     """R, with a row and a column of zeros for each constant column. Not for the moments of a wide table."""
     assert moments.cross is not None
     inverse = moments.inverse_lengths
-    matrix = moments.cross * inverse[..., :, None]
-    matrix *= inverse[..., None, :]
+    matrix: Floats = np.einsum("...i,...j->...ij", inverse, inverse)
+    matrix *= moments.cross
     return matrix
 
 
@@ -289,32 +316,43 @@ def given_matrix(covariances: Floats, m: int) -> Moments:
 
 def triangular_root(rows: Floats) -> Floats:
     """A triangular matrix with the cross-products of `rows`. Two of them merge when stacked and factorised again."""
-    return np.linalg.qr(rows, mode="r")
+    return np.asarray(np.linalg.qr(rows, mode="r"))
 
 
-def variations(whole: Moments, counts: tuple[Any, Floats, Floats], sums: Floats, cross: Floats) -> tuple[Moments, Mask]:
-    """A stack of reweightings of `whole`, from their sums about its means, and which of them cancelled."""
+def variations(
+    whole: Moments, counts: tuple[Any, Floats, Floats], shift: Floats, cross: Floats, before: Floats
+) -> tuple[Moments, Mask]:
+    """A stack of reweightings of `whole`, and which of them cancelled and must be refitted from the rows.
+
+    `shift` is how far their means moved, and `before` the sums of squares that their `cross` was computed from.
+    """
     count, weight, weight_squares = counts
-    before = np.maximum(diagonal(cross), whole.squares * CANCELLED)
-    shift = ratio(sums, weight[:, None])
-    cross = cross - outer(shift, sums)
     squares = diagonal(cross)
-    origin, scale, low, high = (np.broadcast_to(field, sums.shape) for field in (*whole[3:5], whole.low, whole.high))
+    origin, scale, low, high = (np.broadcast_to(field, shift.shape) for field in (*whole[3:5], whole.low, whole.high))
     count = np.broadcast_to(count, weight.shape)
     moments = Moments(count, weight, weight_squares, origin, scale, whole.offset + shift, squares, cross, low, high)
-    return moments, ((squares <= CANCELLED * before) & whole.varying).any(axis=1)
+    return moments, np.asarray(((squares <= CANCELLED * before) & whole.varying).any(axis=1))
 
 
-def downdate(whole: Moments, rows: Floats, weights: Floats | None = None) -> tuple[Moments, Mask]:
-    """The moments without each of `rows` in turn, and which of them cancelled and must be refitted from the rows."""
+def reweighted(
+    whole: Moments, weight: Floats, weight_squares: Floats, sums: Floats, cross: Floats
+) -> tuple[Moments, Mask]:
+    """`variations` from weighted sums and cross-products about the means of `whole`."""
+    before, shift = np.maximum(diagonal(cross), whole.squares * CANCELLED), sums / weight[:, None]
+    cross -= outer(shift, sums)
+    return variations(whole, (whole.count, weight, weight_squares), shift, cross, before)
+
+
+def downdate(whole: Moments, rows: Floats, weights: Floats) -> tuple[Moments, Mask]:
+    """`variations` without each of `rows` in turn."""
     assert whole.cross is not None
-    w = np.ones(len(rows)) if weights is None else weights
-    apart = whole.centre(rows)
-    weighted = apart * w[:, None]
-    counts = whole.count - (w > 0), whole.weight - w, whole.weight_squares - w * w
-    moments, _ = variations(whole, counts, -weighted, whole.cross - outer(weighted, apart))
-    lost = ((moments.squares <= CANCELLED * whole.squares) & whole.varying).any(axis=1)
-    return moments, lost | (counts[1] <= CANCELLED**0.5 * whole.weight)
+    apart, left = whole.centre(rows), whole.weight - weights
+    shift = apart * -ratio(weights, left)[:, None]
+    cross = np.einsum("ij,ik->ijk", shift * whole.weight, apart)
+    cross += whole.cross
+    counts = whole.count - 1, left, whole.weight_squares - weights * weights
+    moments, cancelled = variations(whole, counts, shift, cross, whole.squares)
+    return moments, cancelled | (left <= CANCELLED**0.5 * whole.weight)
 
 
 def single_rows(whole: Moments, rows: Floats, weights: Floats) -> Moments:

@@ -26,7 +26,8 @@ def near_duplicates(moments: Moments) -> tuple[Ints, Ints, Floats]:
         # Twins project to the same length on any direction, so sorting by it brings them together.
         root, inverse = moments.root, moments.inverse_lengths
         key = np.abs(np.sin(np.arange(len(root)) ** 2.0) @ root * inverse)
-        order = np.argsort(key)
+        ordered = np.sort(key)
+        order = np.argsort(key) if (np.diff(ordered) < 1e-11).any() else np.zeros(1, dtype=np.intp)
         close = np.flatnonzero(np.diff(key[order]) < 1e-11)
         first, second = np.sort([order[close], order[close + 1]], axis=0)
         r = (root[:, first] * root[:, second]).sum(axis=0) * inverse[first] * inverse[second]

@@ -99,7 +99,8 @@ def t_tests(values: Floats, errors: Floats, df: float) -> Estimates:
     from scipy.special import stdtr
 
     t, half = ratio(values, errors, np.nan), t_quantile(df) * errors
-    return Estimates(values, errors, t, 2 * stdtr(df, -np.abs(t)), values - half, values + half)
+    p = np.asarray(2 * stdtr(df, -np.abs(t)), dtype=np.float64)
+    return Estimates(values, errors, t, p, values - half, values + half)
 
 
 def f_test(left: float, q: int, df: float) -> tuple[float, float]:

@@ -7,6 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.numerics.arrays import Floats, Ints
+from loadstone.numerics.schemes import communality
+from loadstone.numerics.spectrum import Spectrum
 from loadstone.numerics.threads import spans
 
 BLOCK_ROWS = 8192
@@ -14,6 +16,7 @@ BLOCK_ROWS = 8192
 GROUP = 25
 """So many draws share a random stream."""
 _PRODUCT_COLUMNS = 48
+_INFLUENCE_OPERATIONS = 200_000
 
 
 class Draws(NamedTuple):
@@ -82,15 +85,25 @@ def unpack(sums: Floats, n: int) -> tuple[Floats, Floats, Floats, Floats]:
     return sums[:, 1], sums[:, 0], sums[:, 2 : 2 + n], sums.take(np.maximum(place, place.T), axis=1)
 
 
-def influence(z: Floats, matrix: Floats | None) -> Floats:
-    """For each standardised row, the size of the first-order change that it makes in R: ‖zzᵀ − (DR + RD)/2‖.
+def influence(z: Floats, spectrum: Spectrum, q: int) -> Floats:
+    """For each standardised row, the largest first-order change that it makes in a communality weight, up to a factor.
 
-    A wide table has no R at hand, and the first term stands alone.
+    Where that would cost too much for each row, the row's squared length stands in for it.
     """
-    if matrix is None:
-        return (z * z).sum(axis=1)
-    squares, paired = z * z, matrix * matrix
-    size = squares.sum(axis=1) ** 2 - 2 * np.einsum("ij,ij->i", (squares * z) @ matrix, z)
-    size += (squares * squares) @ paired.sum(axis=1) / 2 + np.einsum("ij,ij->i", squares @ paired, squares) / 2
-    found: Floats = np.sqrt(np.maximum(size, 0))
-    return found
+    values, n = spectrum.values, spectrum.size
+    if len(values) < n or n * n * q > _INFLUENCE_OPERATIONS:
+        return np.asarray((z * z).sum(axis=1))
+    vectors = spectrum.axes()
+    gains = np.ones((q, n))
+    gains[:, q:] = 2 * values[:q, None] / (values[:q, None] - values[q:])
+
+    def change(scores: Floats, factors: Floats) -> Floats:
+        """In the communalities, when R gains a row's outer product."""
+        total = np.zeros_like(scores)
+        for k in range(q):
+            total += scores[:, k, None] * (scores @ (vectors * factors[k] * vectors[:, k, None]).T)
+        return total
+
+    moved = change(z @ vectors, gains) - (z * z) @ change(vectors, gains * (values[:q, None] + values) / 2)
+    moved -= moved.sum(axis=1, keepdims=True) * communality(spectrum, q)
+    return np.asarray(np.abs(moved).max(axis=1))

@@ -70,7 +70,9 @@ def minimum_average_partial(spectrum: Spectrum) -> Any:
 
 def settle(spectrum: Spectrum, kept: Any) -> Any:
     """What a rule's count becomes in use: at least 1, and never a split of equal eigenvalues."""
-    may_stop = ~spectrum.tied() & (np.arange(1, spectrum.values.shape[-1] + 1) >= np.asarray(kept)[..., None])
+    if kept.ndim == 0 and kept > 0 and not spectrum.tied[kept - 1]:
+        return kept
+    may_stop = ~spectrum.tied & (np.arange(1, spectrum.values.shape[-1] + 1) >= kept[..., None])
     return may_stop.argmax(axis=-1) + 1
 
 
@@ -97,7 +99,7 @@ def null_eigenvalues(m: int, n: int, draws: int, seed: int, done: Callable[[floa
             factor[:, *below] = random.standard_normal((size, len(below[0])))
             factor[:, np.arange(n), np.arange(n)] = np.sqrt(random.chisquare(m - np.arange(1, n + 1), (size, n)))
         factor /= np.sqrt(np.einsum("dij,dij->di", factor, factor))[..., None]
-        return np.linalg.eigvalsh(factor.mT @ factor)[:, ::-1]
+        return np.asarray(np.linalg.eigvalsh(factor.mT @ factor)[:, ::-1], dtype=np.float64)
 
     pieces, simulated = spans(draws, min(125, 2_000_000 // (n * k))), []
     for values in thread_map(simulate, pieces):

@@ -21,6 +21,8 @@ def unit_sum(values: Floats) -> Floats:
 def _kept(spectrum: Spectrum, q: Any) -> tuple[Floats, Floats]:
     """The eigenvectors up to the largest q, and the eigenvalues as a column with zeros past each member's own q."""
     q = np.asarray(q)
+    if q.ndim == 0:
+        return spectrum.axes(int(q)), spectrum.values[..., : int(q), None]
     most = int(q.max())
     return spectrum.axes(most), (spectrum.values[..., :most] * (np.arange(most) < q[..., None]))[..., None]
 

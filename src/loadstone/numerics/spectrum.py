@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+import functools
+from typing import Any
 
 import numpy as np
 
 from loadstone.numerics.arrays import EPSILON, Floats, Mask, diagonal, outer, ratio
-from loadstone.numerics.moments import Moments, correlations
+from loadstone.numerics.moments import Moments, column_spans, correlations
+from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, thread_map
 
 TOLERANCE = 1e-10
 """Eigenvalues this close count as equal, so that rounding never decides."""
@@ -15,35 +17,41 @@ ILL_CONDITIONED = 1e-4
 """Below this ratio of least to greatest eigenvalue, cross-products have lost digits that the rows still hold."""
 
 
-class Spectrum(NamedTuple):
+class Spectrum:
     """The decomposition of one n × n matrix, or of each in a stack.
 
     Attributes
     ----------
     values
         (…, k) eigenvalues, falling, with k = min(n, m − 1). Those that are only rounding are exactly 0.
+    rank, tied
+        How many are positive, and (…, k) whether each positive one equals the next.
     basis, rows
-        (…, n, k) unit eigenvectors. A wide table keeps its unit-length columns in `rows` and the eigenvectors of
-        their m × m products in `basis`, so that only the eigenvectors that are asked for get computed.
+        (…, n, k) unit eigenvectors. A wide table keeps in `rows` its centred rows and what scales their columns to
+        unit length, and in `basis` the eigenvectors of their m × m products. Then only the eigenvectors that are
+        asked for get computed.
     """
 
-    values: Floats
-    basis: Floats
-    rows: Floats | None = None
+    __slots__ = ("basis", "rank", "rows", "tied", "values")
+
+    def __init__(self, values: Floats, basis: Floats, rows: tuple[Floats, Floats] | None = None) -> None:
+        self.values = values
+        self.basis = basis
+        self.rows = rows
+        self.rank: Any = np.add.reduce(values > 0, axis=-1)
+        self.tied: Mask = np.zeros(values.shape, dtype=bool)
+        np.less(values[..., :-1], (1 + TOLERANCE) * values[..., 1:], out=self.tied[..., :-1])
 
     @property
     def size(self) -> int:
         """n, the number of criteria."""
-        return int(self.basis.shape[-2] if self.rows is None else self.rows.shape[-1])
-
-    @property
-    def rank(self) -> Any:
-        return (self.values > 0).sum(axis=-1)
+        return int(self.basis.shape[-2] if self.rows is None else len(self.rows[1]))
 
     @property
     def total(self) -> Floats:
         """Σλ, with its axis kept."""
-        return self.values.sum(axis=-1, keepdims=True)
+        total: Floats = np.add.reduce(self.values, axis=-1, keepdims=True)
+        return total
 
     @property
     def shares(self) -> Floats:
@@ -53,7 +61,10 @@ class Spectrum(NamedTuple):
         """The first q eigenvectors as columns, with whatever signs came out."""
         if self.rows is None:
             return self.basis[..., :q]
-        return (self.basis[..., :q] * ratio(1.0, np.sqrt(self.values[:q]))).T.dot(self.rows).T
+        root, inverse = self.rows
+        left = np.ascontiguousarray((self.basis[:, :q] * ratio(1.0, np.sqrt(self.values[:q]))).T)
+        parts = thread_map(lambda columns: left @ root[:, columns] * inverse[columns], column_spans(*root.shape))
+        return np.hstack(list(parts)).T
 
     def vectors(self, q: int | None = None) -> Floats:
         """The first q eigenvectors as columns, each turned so that it sums to a positive number."""
@@ -63,17 +74,6 @@ class Spectrum(NamedTuple):
     def loadings(self, q: int | None = None) -> Floats:
         """The eigenvectors times √λ."""
         return self.vectors(q) * np.sqrt(self.values[..., None, :q])
-
-    def tied(self) -> Mask:
-        """(…, k): whether each positive eigenvalue equals the next."""
-        values = self.values
-        tied = np.zeros(values.shape, dtype=bool)
-        tied[..., :-1] = values[..., :-1] - values[..., 1:] < TOLERANCE * values[..., 1:]
-        return tied
-
-    def at(self, index: Any) -> Spectrum:
-        """One member of a stack, or some of them."""
-        return Spectrum(self.values[index], self.basis[index])
 
 
 def signs(columns: Floats) -> Floats:
@@ -90,15 +90,22 @@ def decompose(moments: Moments, precise: bool = False) -> Spectrum:
     With `precise`, a root of the moments is factorised by SVD, which keeps the digits of small eigenvalues.
     """
     n = moments.origin.shape[-1]
-    k = max(1, min(n, int(np.max(moments.count)) - 1))
+    k = max(1, min(n, int(moments.count if moments.origin.ndim == 1 else moments.count.max()) - 1))
     if moments.root is None:
         return spectrum_of(correlations(moments), k)
-    rows = moments.root * moments.inverse_lengths
-    if len(rows) <= n and moments.cross is None:
-        wide = spectrum_of(rows @ rows.T, k)._replace(rows=rows)
+    root, inverse = moments.root, moments.inverse_lengths
+    if len(root) <= n and moments.cross is None:
+
+        def products(columns: slice) -> Floats:
+            unit = root[:, columns] * inverse[columns]
+            return unit @ unit.T
+
+        runs = column_spans(*root.shape) if len(root) < THREADED_BLAS_COLUMNS else [slice(None)]
+        by_rows = spectrum_of(functools.reduce(np.add, thread_map(products, runs)), k)
+        wide = Spectrum(by_rows.values, by_rows.basis, (root, inverse))
         if not (precise and ill_conditioned(wide)):
             return wide
-    _, singular, right = np.linalg.svd(rows, full_matrices=False)
+    _, singular, right = np.linalg.svd(root * inverse, full_matrices=False)
     # Cells are rounded at their own size, which may be far above the size of their differences.
     magnified = 1 + np.max(ratio(np.abs(moments.means), moments.deviations))
     floor = min(n * (32 * EPSILON * magnified) ** 2, 1e-13 * singular[0] ** 2)
@@ -111,7 +118,7 @@ def spectrum_of(matrix: Floats, k: int | None = None) -> Spectrum:
     values, vectors = np.linalg.eigh(matrix)
     values = values[..., ::-1][..., :k]
     rounding = (64 + matrix.shape[-1]) * 4 * EPSILON * values[..., :1]
-    return Spectrum(np.where(values > rounding, values, 0.0), vectors[..., ::-1][..., :k])
+    return Spectrum(values * (values > rounding) + 0.0, vectors[..., ::-1][..., :k])
 
 
 def ill_conditioned(spectrum: Spectrum) -> bool:

@@ -5,12 +5,15 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
 T = TypeVar("T")
 U = TypeVar("U")
+
+THREADED_BLAS_COLUMNS = 600
+"""From this width on, BLAS shares out one product better than threads share out blocks."""
 
 
 @cache
@@ -48,6 +51,14 @@ class _Limit:
 
 _limit = _Limit()
 _worker = threading.local()
+
+
+def own_threads(m: int, n: int) -> AbstractContextManager[Any]:
+    """Hold BLAS to one thread for all the work on an m × n table, unless it is tiny or its matrix is large.
+
+    After one threaded call, BLAS's idle threads spin for a tenth of a second, and take cores from `thread_map`.
+    """
+    return _limit.held() if m * n > 2000 and min(m, n) < THREADED_BLAS_COLUMNS else nullcontext()
 
 
 def thread_map(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:

@@ -214,7 +214,7 @@ class RowTable:
         self,
         source: Source,
         columns: Sequence[str],
-        work: Callable[[Batch], Sequence[Any]],
+        work: Callable[[Batch], Sequence[Any] | Floats],
         whole: Sequence[str] = (),
     ) -> None:
         self.columns = tuple(columns)

@@ -137,7 +137,7 @@ def lazy_frame(
     source: Source,
     labels: Sequence[str],
     columns: Sequence[str],
-    work: Callable[[Batch], Sequence[Any]],
+    work: Callable[[Batch], Any],
     label_columns: Callable[[Batch], Sequence[Any]],
 ) -> Any:
     """Row-level results of a table on a cluster, as a Dask data frame."""

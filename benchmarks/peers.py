@@ -1,0 +1,68 @@
+"""What a user would write without Loadstone."""
+
+import numpy as np
+from sklearn.decomposition import PCA
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+try:
+    import daal4py
+except ImportError:  # it has no build for some processors
+    daal4py = None
+
+
+def communalities(values, vectors):
+    kept = values >= 1
+    weights = vectors[:, kept] ** 2 @ values[kept]
+    return weights / weights.sum()
+
+
+def scikit_learn(data, n_components=None):
+    fitted = PCA(n_components).fit(StandardScaler().fit_transform(data))
+    return communalities(fitted.explained_variance_, fitted.components_.T)
+
+
+def numpy(data):
+    return communalities(*np.linalg.eigh(np.corrcoef(data, rowvar=False)))
+
+
+def onedal(data):
+    fitted = daal4py.pca(method="defaultDense").compute(data)
+    return communalities(fitted.eigenvalues[0], fitted.eigenvectors.T)
+
+
+def weighted(data, weights):
+    covariances = np.cov(data, rowvar=False, aweights=weights)
+    deviations = np.sqrt(np.diag(covariances))
+    return communalities(*np.linalg.eigh(covariances / np.outer(deviations, deviations)))
+
+
+def parallel_analysis(m, n, draws):
+    random = np.random.default_rng(0)
+    values = [np.linalg.eigvalsh(np.corrcoef(random.standard_normal((m, n)), rowvar=False)) for _ in range(draws)]
+    return np.quantile(values, 0.95, axis=0)[::-1]
+
+
+def bootstrap(data, draws):
+    random = np.random.default_rng(0)
+    return np.quantile(
+        [numpy(data[random.integers(len(data), size=len(data))]) for _ in range(draws)], [0.025, 0.975], axis=0
+    )
+
+
+def leave_one_out(data):
+    return [numpy(np.delete(data, row, axis=0)) for row in range(len(data))]
+
+
+def grid_search(factors, response):
+    pipeline = make_pipeline(StandardScaler(), PCA(), LinearRegression())
+    grid = {"pca__n_components": range(1, factors.shape[1] + 1)}
+    folds = KFold(10, shuffle=True, random_state=0)
+    return GridSearchCV(pipeline, grid, cv=folds, scoring="neg_root_mean_squared_error").fit(factors, response)
+
+
+def ranking(data):
+    z = StandardScaler().fit_transform(data)
+    return np.argsort(-(z @ numpy(data)))

@@ -1,0 +1,78 @@
+"""How much the page takes on. The command has none of these limits."""
+
+from __future__ import annotations
+
+import zipfile
+from io import BytesIO
+
+from loadstone.errors import DataError
+from loadstone.locale import Words, say
+from loadstone.tables import Upload
+from loadstone.tables.storage import File, damaged
+
+MEGABYTE = 1_000_000
+UPLOAD_BYTES = 20 * MEGABYTE
+UNPACKED_BYTES = 100 * MEGABYTE
+CHANGE_BYTES = MEGABYTE
+COLUMNS = 1_000
+CELLS = 3_000_000
+DRAWS = 10_000
+TABLES_PER_BROWSER = 8
+TABLES = 24
+MARKS = 2_000
+"""Edited cells, roles, component names and rows left out, of one table together."""
+TEXT_LENGTH = 1_000
+
+
+def stated() -> Words:
+    """The limits, as the start page gives them."""
+    return say(
+        "The page takes files of up to {size} MB and {columns:,} columns, and makes up to {draws:,} draws. It holds "
+        "the last {tables} tables that you used, until Loadstone is closed.",
+        size=UPLOAD_BYTES // MEGABYTE,
+        columns=COLUMNS,
+        draws=DRAWS,
+        tables=TABLES_PER_BROWSER,
+    )
+
+
+def too_large() -> DataError:
+    """The refusal of a file beyond `UPLOAD_BYTES`."""
+    text = say(
+        "The page takes files of up to {size} MB, and this one is larger. Keep only the sheet that you need, or use "
+        "the loadstone command, which has no such limit.",
+        size=UPLOAD_BYTES // MEGABYTE,
+    )
+    return DataError("upload-too-large", text)
+
+
+def check_upload(upload: Upload) -> None:
+    """Refuse a file that is too large as it is, or once gzip and a workbook's zip are undone."""
+    if len(upload.content) > UPLOAD_BYTES:
+        raise too_large()
+    content = File(upload.name, upload.content).read(UNPACKED_BYTES + 1)
+    size = len(content)
+    if size <= UNPACKED_BYTES and content.startswith(b"PK\x03\x04"):
+        try:
+            size = sum(member.file_size for member in zipfile.ZipFile(BytesIO(content)).infolist())
+        except (zipfile.BadZipFile, NotImplementedError, ValueError) as error:
+            raise damaged(upload.name) from error
+    if size > UNPACKED_BYTES:
+        text = say(
+            "This file unpacks to more than {size} MB, which is the page's limit. Keep only the sheet that you need, "
+            "or use the loadstone command, which has no such limit.",
+            size=UNPACKED_BYTES // MEGABYTE,
+        )
+        raise DataError("upload-too-large", text)
+
+
+def check_shape(rows: int, columns: int) -> None:
+    """Refuse a table with too many columns or cells."""
+    if columns > COLUMNS or rows * columns > CELLS:
+        text = say(
+            "The page takes up to {columns:,} columns and {cells:,} cells, and this table has more. The loadstone "
+            "command has no such limit.",
+            columns=COLUMNS,
+            cells=CELLS,
+        )
+        raise DataError("table-too-large", text)

@@ -1,0 +1,42 @@
+"""The library's messages name the command's flags. On the page they name its controls instead."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from loadstone.analysis.settings import flag
+from loadstone.locale import Joined, Text, Words, render, say
+from loadstone.web.controls import LABELS, ROLES, VALUES
+
+_FLAG = re.compile(r'(?<![\w"-])(--[a-z]+(?:-[a-z]+)*)(?: (\d+|[a-z][a-z\d]*(?:-[a-z]+)*)\b)?')
+_KEYS = {flag(key): key for key in LABELS}
+_NAMES: Mapping[str, Words] = {
+    **{name: LABELS[key] for name, key in _KEYS.items()},
+    "--transpose": VALUES["transpose"]["yes"],
+    "--component-names": say("Names"),
+    "--drop-row": LABELS["without"],
+    "--keep-row": say("Keep"),
+    "--criteria": ROLES["criterion"],
+    "--all-benefit": ROLES["benefit"],
+    "--cost": ROLES["cost"],
+    "--label": ROLES["label"],
+    "--row-weights": ROLES["weight"],
+    "--exclude": ROLES["ignored"],
+}
+
+
+def without_flags(words: Any, lang: str) -> str:
+    """Render a message, with "--components 3" as “Components kept: 3” and "--exclude" as “Ignored”."""
+
+    def name(match: re.Match[str]) -> str:
+        found, after = match[1], match[2] or ""
+        if found not in _NAMES:
+            return match[0]
+        value = after if after.isdecimal() else VALUES.get(_KEYS.get(found, ""), {}).get(after) if after else None
+        if value:
+            return render(say("“{control}: {value}”", control=_NAMES[found], value=value), lang)
+        return render(say("“{control}”", control=_NAMES[found]), lang) + match[0][len(found) :]
+
+    return _FLAG.sub(name, render(words, lang)) if isinstance(words, Text | Joined) else render(words, lang)

@@ -1,0 +1,112 @@
+"""The tables that the server holds, each for one browser, and the results last computed from them."""
+
+from __future__ import annotations
+
+import secrets
+import threading
+from collections import OrderedDict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, TypeVar
+
+from loadstone.errors import DataError
+from loadstone.locale import Words, say
+from loadstone.tables import Upload
+from loadstone.web import limits
+from loadstone.web.choices import Choices
+
+T = TypeVar("T")
+Origin = Literal["file", "pasted", "example"]
+
+_REMEMBERED = 12
+_REMEMBERED_BYTES = 3 * limits.UPLOAD_BYTES
+
+
+class Memory:
+    """The latest results. Each weighs as much as its file, so that few of a large file's are kept."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._held: OrderedDict[tuple[str, str], tuple[int, Any]] = OrderedDict()
+
+    def recall(self, desk: Desk, question: str, compute: Callable[[], T]) -> T:
+        key = desk.key, question
+        with self._lock:
+            if key in self._held:
+                self._held.move_to_end(key)
+                known: T = self._held[key][1]
+                return known
+        answer = compute()
+        with self._lock:
+            if not desk.closed:
+                self._held[key] = len(desk.upload.content), answer
+            while len(self._held) > _REMEMBERED or sum(size for size, _ in self._held.values()) > _REMEMBERED_BYTES:
+                self._held.popitem(last=False)
+        return answer
+
+    def forget(self, desk: Desk) -> None:
+        with self._lock:
+            self._held = OrderedDict((key, held) for key, held in self._held.items() if key[0] != desk.key)
+
+
+@dataclass
+class Desk:
+    """One table with its choices.
+
+    Attributes
+    ----------
+    usual_sheet
+        The sheet that the reader takes when it is told nothing.
+    version
+        Counts the changes. A chart of an earlier version is not drawn.
+    progress
+        The task in hand and the share of it that is done.
+    """
+
+    owner: str
+    upload: Upload
+    origin: Origin
+    choices: Choices = field(default_factory=Choices)
+    key: str = field(default_factory=lambda: secrets.token_urlsafe(16))
+    usual_sheet: str | None = None
+    version: int = 0
+    progress: tuple[Words, float] | None = None
+    closed: bool = False
+
+
+class Shelf:
+    """The desks, from the least to the most recently used. Only the event loop's thread touches them."""
+
+    def __init__(self) -> None:
+        self.memory = Memory()
+        self._desks: OrderedDict[str, Desk] = OrderedDict()
+
+    def of(self, owner: str | None) -> list[Desk]:
+        """A browser's own desks, latest first."""
+        return [desk for desk in reversed(self._desks.values()) if desk.owner == owner]
+
+    def add(self, desk: Desk) -> None:
+        """Hold a table, and let go of the one unused for longest if that makes too many."""
+        self._desks[desk.key] = desk
+        for old in self.of(desk.owner)[limits.TABLES_PER_BROWSER :]:
+            self.close(old)
+        for old in list(self._desks.values())[: -limits.TABLES]:
+            self.close(old)
+
+    def find(self, owner: str | None, key: str) -> Desk:
+        """A browser's own desk. Another browser's is refused exactly as one that never existed."""
+        desk = self._desks.get(key)
+        if desk is None or desk.owner != owner:
+            text = say(
+                "This table is not open in this browser. The page holds the last {n} tables that you used, until "
+                "Loadstone is closed. Open the file again.",
+                n=limits.TABLES_PER_BROWSER,
+            )
+            raise DataError("no-table", text)
+        self._desks.move_to_end(key)
+        return desk
+
+    def close(self, desk: Desk) -> None:
+        desk.closed = True
+        self._desks.pop(desk.key, None)
+        self.memory.forget(desk)

@@ -1,0 +1,233 @@
+"""A table's choices become the library's keywords, and those become results."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone.analysis import options as kinds
+from loadstone.analysis.components import pca
+from loadstone.analysis.fit import Fit, fit_table
+from loadstone.analysis.ranking import rank
+from loadstone.analysis.regression import regress
+from loadstone.analysis.robustness import sensitivity
+from loadstone.analysis.settings import keywords, settle
+from loadstone.analysis.weighting import weigh
+from loadstone.documents.study import Study
+from loadstone.errors import Cell, LoadstoneError
+from loadstone.tables import Preview, preview
+from loadstone.web import limits
+from loadstone.web.shelf import Desk, Memory
+
+
+class Verb(NamedTuple):
+    run: Callable[..., Any]
+    options: Any
+
+
+VERBS = {
+    "weights": Verb(weigh, kinds.WeighOptions),
+    "rank": Verb(rank, kinds.RankOptions),
+    "pca": Verb(pca, kinds.ComponentOptions),
+    "sensitivity": Verb(sensitivity, kinds.SensitivityOptions),
+    "regress": Verb(regress, kinds.RegressOptions),
+    "report": Verb(Study.of, kinds.ReportOptions),
+}
+SHOWN_ROWS = 60
+_ANALYSED = ("criterion", "benefit", "cost")
+_DIRECTIONS = {1: "benefit", -1: "cost"}
+
+
+class Work:
+    """A table under the choices of one moment. Later changes to its desk do not reach it."""
+
+    def __init__(self, desk: Desk, memory: Memory) -> None:
+        self.desk, self.memory, self.choices, self.version = desk, memory, desk.choices, desk.version
+        self.upload = desk.upload._replace(edits=self.choices.edits)
+
+    def _recall(self, task: str, compute: Callable[..., Any], options: Mapping[str, Any]) -> Any:
+        question = repr((task, sorted(options.items()), sorted(self.upload.edits.items())))
+        return self.memory.recall(self.desk, question, partial(compute, **options))
+
+    def _preview(self, options: Mapping[str, Any], around: Iterable[Cell] = ()) -> Preview:
+        def look(around: list[Cell], response: str | None = None, **options: Any) -> Preview:
+            extras = tuple(name for name in (response, options.get("row_weights")) if name is not None)
+            table = settle(options, kinds.TableOptions).table._replace(extras=extras)
+            rows = 2 * limits.COLUMNS if table.transpose else SHOWN_ROWS
+            found = preview(self.upload, table, rows, around, limits.COLUMNS)
+            limits.check_shape(found.height, found.width)
+            limits.check_shape(1, len(found.names))
+            return found
+
+        seen: Preview = self._recall("preview", look, {**options, "around": [*around, *self.upload.edits]})
+        return seen
+
+    @cached_property
+    def _reading(self) -> dict[str, Any]:
+        marks, known = self.choices.marks, keywords(kinds.ReadOptions) - {"missing"}
+        rows = {"drop_row": marks.marked("drop", "without"), "keep_row": marks.marked("keep")}
+        return _set({key: value for key, value in self.choices.options.items() if key in known} | rows)
+
+    @cached_property
+    def _found(self) -> dict[str, str]:
+        """The role that the reader gives each column when it is told nothing."""
+        return _roles_in(self._preview(self._reading))
+
+    @cached_property
+    def _asked(self) -> dict[str, str]:
+        return {name: role for name, role in self.choices.marks.roles.items() if name in self._found}
+
+    @cached_property
+    def _columns(self) -> dict[str, Any]:
+        """The fewest keywords that give the columns the roles that were asked for."""
+        found, asked = self._found, self._asked
+        wanted = found | asked
+
+        def having(*roles: str) -> list[str]:
+            return [name for name, role in wanted.items() if role in roles]
+
+        def gained(*roles: str) -> bool:
+            return any(found[name] not in roles for name in having(*roles))
+
+        return _set(
+            {
+                "label": having("label") if gained("label") else None,
+                "criteria": having(*_ANALYSED) if gained(*_ANALYSED) else None,
+                "exclude": [name for name, role in asked.items() if role == "ignored"],
+                "row_weights": next(iter(having("weight")), None),
+                "response": next(iter(having("response")), None),
+            }
+        )
+
+    @property
+    def response(self) -> str | None:
+        return self._columns.get("response")
+
+    @cached_property
+    def table(self) -> Preview:
+        return self.table_around(())
+
+    def table_around(self, cells: Iterable[Cell]) -> Preview:
+        """The preview, with the rows of some cells."""
+        return self._preview(self._reading | self._columns, cells)
+
+    @property
+    def is_text(self) -> bool:
+        return not self.table.sheets and not self.upload.name.lower().endswith((".parquet", ".sav", ".dta"))
+
+    @cached_property
+    def _screened(self) -> Fit | LoadstoneError:
+        def fit(**options: Any) -> Fit:
+            fitted = fit_table(self.upload, settle(options, kinds.TableOptions))
+            limits.check_shape(fitted.n_rows, len(fitted.criteria))
+            return fitted
+
+        options = _without_response(self._reading | self._columns) | _set(
+            {"missing": self.choices.options.get("missing")}
+        )
+        try:
+            screened: Fit | LoadstoneError = self.table.error or self._recall("fit", fit, options)
+        except LoadstoneError as error:
+            return error.with_traceback(None)
+        return screened
+
+    @property
+    def fit(self) -> Fit:
+        """The criteria, read to the last row. Raises whatever question the table still leaves open."""
+        if isinstance(self._screened, LoadstoneError):
+            raise self._screened
+        return self._screened
+
+    @property
+    def is_settled(self) -> bool:
+        """Whether the table leaves no question open."""
+        return not isinstance(self._screened, LoadstoneError)
+
+    @cached_property
+    def declared(self) -> dict[str, str]:
+        """The directions that the file itself gives."""
+        source = self.fit.original.source if self.is_settled else self.table.source
+        return {name: _DIRECTIONS[sign] for name, sign in source.directions.items()} if source else {}
+
+    @cached_property
+    def roles(self) -> dict[str, str]:
+        """What each column is in the analysis. A criterion has a direction only if the user or the file gave one."""
+        roles = self._found | _roles_in(self.table) | self._asked
+        return {name: self.declared.get(name, role) if role == "criterion" else role for name, role in roles.items()}
+
+    @cached_property
+    def criteria(self) -> list[str]:
+        return [name for name, role in self.roles.items() if role in _ANALYSED]
+
+    @property
+    def undirected(self) -> list[str]:
+        return [name for name in self.criteria if self.roles[name] == "criterion"]
+
+    def row_names(self, most: int) -> list[str]:
+        """The names of the first rows."""
+        batch = next(self.fit.original.source.batches())
+        return batch.names(np.arange(min(most, len(batch.values))))
+
+    @cached_property
+    def usual_component_names(self) -> tuple[str, ...]:
+        """What the kept components are called until they are named; nothing, if the choices give no components."""
+        try:
+            names: tuple[str, ...] = self._run("pca", self._options("pca")).component_names
+        except LoadstoneError:
+            return ()
+        return names
+
+    def _options(self, verb: str) -> dict[str, Any]:
+        options = {**self._reading, **self._columns, **self.choices.options}
+        ranks = verb in ("rank", "sensitivity", "report") and not self.undirected
+        if ranks and any(self.roles[name] != self.declared.get(name) for name in self.criteria):
+            costs = [name for name in self.criteria if self.roles[name] == "cost"]
+            options |= {"cost": costs} if costs else {"all_benefit": True}
+        idle = set() if ranks else {"method", "normalize", "quantiles"}
+        if ranks and options.get("method") == "pc1":
+            idle |= {"scheme", "normalize"}
+        if "n_components" in options:
+            idle |= {"retain", "variance"}
+        known = (keywords(VERBS[verb].options) | {"response"}) - idle
+        options = {key: value for key, value in options.items() if key in known}
+        return options if verb in ("regress", "report") else _without_response(options)
+
+    def options(self, verb: str) -> dict[str, Any]:
+        """The keywords of one of `VERBS`. The page's results, and the lines that repeat them, both come from these."""
+        options = self._options(verb)
+        if verb in ("pca", "report") and self.choices.names:
+            usual = self.usual_component_names
+            names = [self.choices.names.get(k, name) for k, name in enumerate(usual)]
+            options |= {"component_names": names} if names != list(usual) else {}
+        return options
+
+    def _run(self, verb: str, options: Mapping[str, Any]) -> Any:
+        self.fit  # noqa: B018  (the table's own questions come first)
+        return self._recall(verb, partial(VERBS[verb].run, self.upload), options)
+
+    def result(self, verb: str) -> Any:
+        return self._run(verb, self.options(verb))
+
+    def result_with_all_rows(self, verb: str) -> Any:
+        """The same, with the alternatives that were left out to see what moves."""
+        return self._run(verb, _set(self.options(verb) | {"drop_row": self.choices.marks.marked("drop")}))
+
+
+def _set(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value is not None and value != []}
+
+
+def _without_response(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The response is no criterion, also for a verb that takes none."""
+    rest = dict(options)
+    if (response := rest.pop("response", None)) is not None:
+        rest["exclude"] = [*rest.get("exclude", ()), response]
+    return rest
+
+
+def _roles_in(table: Preview) -> dict[str, str]:
+    roles = table.row_roles if table.transposed else table.column_roles
+    return {name: roles[at] if roles[at] in ("criterion", "label") else "ignored" for at, name in table.names.items()}

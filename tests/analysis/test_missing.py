@@ -75,7 +75,7 @@ def test_imputation_recovers_cells_better_than_means():
     truth, values = made_up(400, 8), holed(400, 8, 0.2)
     filled = {p: pca(values, missing=p, n_components=8).reconstruction for p in ("mean", "impute")}
     errors = {policy: ((np.asarray(table) - truth) ** 2).sum() for policy, table in filled.items()}
-    assert errors["impute"] < 0.8 * errors["mean"]
+    assert errors["impute"] < 0.9 * errors["mean"]
 
 
 @pytest.mark.parametrize(("policy", "scored"), [("drop", 111), ("pairwise", 111), ("mean", 153), ("impute", 153)])

@@ -24,29 +24,27 @@ def _blas() -> Any:
 
 
 class _Limit:
-    """The limit is process-wide, so the first caller in sets it and the last one out restores it."""
+    """The limit is process-wide, and only the thread that set it can restore it.
+
+    So one caller at a time owns it. Others work under that caller's limit, and never wait for it.
+    """
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.holders = 0
+        self.owner = threading.Lock()
         self.allowed = 1
-        self.limiter: Any = None
 
     @contextmanager
     def held(self) -> Iterator[int]:
-        with self.lock:
-            if not self.holders:
-                cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-                self.allowed = min([cores, *(library.num_threads for library in _blas().lib_controllers)])
-                self.limiter = _blas().limit(limits=1)
-            self.holders += 1
-        try:
+        if not self.owner.acquire(blocking=False):
             yield self.allowed
+            return
+        try:
+            cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+            self.allowed = min([cores, *(library.num_threads for library in _blas().lib_controllers)])
+            with _blas().limit(limits=1):
+                yield self.allowed
         finally:
-            with self.lock:
-                self.holders -= 1
-                if not self.holders:
-                    self.limiter.restore_original_limits()
+            self.owner.release()
 
 
 _limit = _Limit()

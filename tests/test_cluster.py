@@ -1,0 +1,146 @@
+"""The statistics on a real cluster of two worker processes."""
+
+import os
+import signal
+from functools import partial
+from itertools import pairwise
+
+import dask
+import dask.array as da
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client, LocalCluster
+from support import close, finding, made_up, run, run_json
+
+from loadstone import DataError, load, pca, rank, regress, sensitivity, weigh
+
+pytestmark = pytest.mark.xdist_group("cluster")
+CUTS = [0, 0, 1, 700, 700, 2900, 3000]
+exactly = partial(close, rtol=1e-10, atol=1e-10)
+
+
+@pytest.fixture(scope="module")
+def client():
+    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "450MB", "silence_logs": 50}
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
+        Client(cluster) as found,
+    ):
+        yield found
+
+
+def table(offset=0.0):
+    values = np.round(made_up(3000, 6) * 1024) / 1024 + offset
+    found = pd.DataFrame(values, columns=list("abcdef")).assign(w=np.arange(3000) % 5 + 0.5)
+    found.insert(0, "name", pd.array([f"r{i}" for i in range(3000)], dtype="string"))
+    return found
+
+
+def spread(whole):
+    """In uneven partitions, of which two are empty."""
+    parts = [whole[start:stop] for start, stop in pairwise(CUTS)]
+    return dd.from_delayed([dask.delayed(part) for part in parts], meta=whole[:0])
+
+
+@pytest.mark.parametrize("offset", [0, 1e9])
+@pytest.mark.parametrize("missing", [None, "drop", "mean", "pairwise"])
+def test_weights_equal_those_in_memory(client, offset, missing):
+    whole = table(offset)
+    if missing:
+        whole.iloc[[0, 800], 2] = np.nan
+    local, remote = (weigh(data, missing=missing, row_weights="w") for data in (whole, spread(whole)))
+    exactly(remote.weights, np.asarray(local.weights))
+    assert [each.message for each in remote.findings] == [each.message for each in local.findings]
+
+
+def test_components_and_regression_equal_those_in_memory(client):
+    whole = table()
+    local, remote = (pca(data, rotate="varimax") for data in (whole, spread(whole)))
+    exactly(remote.intervals.table, local.intervals.table.values)
+    assert remote.outliers.rows.rows == local.outliers.rows.rows
+    assert remote.to_dict(show=["all"])["retention"] == local.retention.counts
+    scores = remote.scores.to_dask()
+    assert dask.is_dask_collection(scores)
+    exactly(scores.compute().set_index("name"), np.asarray(local.scores))
+    local, remote = (regress(data, "f") for data in (whole, spread(whole)))
+    exactly(remote.cross_validation.rmse, local.cross_validation.rmse)
+    exactly(remote.coefficients, np.asarray(local.coefficients))
+    values = whole[list("abcde")].to_numpy()
+    array = da.from_array(values, chunks=((1, 0, 2000, 999), (2, 3)))
+    exactly(regress(array, whole["f"]).coefficients, np.asarray(regress(values, whole["f"]).coefficients))
+
+
+def test_ranks_and_saved_models_stay_lazy(client, tmp_path):
+    whole, options = table(), {"cost": "b", "method": "topsis", "quantiles": 5, "row_weights": "w"}
+    local, remote = rank(whole, **options), rank(spread(whole), **options)
+    assert [p.label for p in remote.ranking] == [p.label for p in local.ranking[:100]]
+    assert "best 100" in finding(remote, "ranking-cut")
+    assert local.ranking[0].label in repr(remote)
+    exactly(remote.rows.to_dask().compute().set_index("name"), np.asarray(local.rows))
+    remote.save(tmp_path / "index.json")
+    applied = load(tmp_path / "index.json").apply(spread(whole))
+    exactly(applied.rows.to_dask()["score"].compute(), local.scores)
+    assert applied.n_rows == 3000
+
+
+@pytest.mark.parametrize(
+    ("call", "name"),
+    [
+        (partial(weigh, spearman=True), "--spearman"),
+        (partial(weigh, missing="impute"), "--missing impute"),
+        (sensitivity, "Resampling"),
+        (partial(regress, response="a", folds="loo"), "Leaving out"),
+        (lambda data: pca(data).groups, "Grouping"),
+        (lambda data: pca(data).scores.to_pandas(), "never gathered"),
+    ],
+)
+def test_gathering_is_refused_by_name(client, call, name):
+    with pytest.raises(DataError, match=name):
+        call(spread(table()))
+
+
+@pytest.mark.parametrize("ending", ["parquet", "csv"])
+def test_the_command_reads_files_on_the_workers(client, ending, tmp_path):
+    whole, folder = table(), tmp_path / "parts"
+    folder.mkdir()
+
+    def write():
+        for number, rows in enumerate(np.array_split(np.arange(3000), 3)):
+            getattr(whole.iloc[rows], f"to_{ending}")(folder / f"part-{number}.{ending}", index=False)
+
+    write()
+    call = ["rank", folder / f"*.{ending}", "--all-benefit", "--scheduler", client.scheduler.address]
+    local = rank(whole, all_benefit=True)
+    exactly(list(run_json(*call)["weights"].values()), np.asarray(local.weights))
+    run(*call, "-o", tmp_path / f"out.{ending}")
+    written = getattr(dd, f"read_{ending}")(str(tmp_path / f"out.{ending}" / "*")).compute()
+    exactly(written["rank"], local.ranks)
+    whole.iloc[2004, 3] = np.nan
+    write()
+    message = run(*call, code=1).stderr
+    assert '"c" in row "r2004"' in message
+    assert f"part-2.{ending}" in message
+
+
+def test_a_worker_may_be_killed_midway(client, tmp_path):
+    values, marker = made_up(4000, 5), tmp_path / "killed"
+
+    def block(rows, block_id=None):
+        if block_id[0] == 11 and not marker.exists():
+            marker.touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return rows
+
+    array = da.from_array(values, chunks=(250, 5)).map_blocks(block, meta=values[:0])
+    exactly(weigh(array).weights, np.asarray(weigh(values).weights))
+    assert marker.exists()
+    client.wait_for_workers(2)
+
+
+def test_a_table_larger_than_the_workers_memory(client):
+    repeat = dask.delayed(lambda _: np.random.default_rng(0).standard_normal((50_000, 20)).cumsum(axis=1))
+    array = da.concatenate([da.from_delayed(repeat(i), (50_000, 20), float) for i in range(130)])
+    assert array.nbytes > sum(worker["memory_limit"] for worker in client.scheduler_info()["workers"].values())
+    exactly(weigh(array).weights, np.asarray(weigh(repeat(0).compute()).weights))

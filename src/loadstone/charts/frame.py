@@ -91,9 +91,9 @@ class Frame:
         for most in (12 if kind == "count" else 8, 6, 4, 2):
             values, labels = ticks(*limits, most, kind, self.lang)
             longest = max(width(label, TEXT) for label in labels)
-            if (longest + 2 * _GAP) * (len(labels) + 1) <= self.width:
+            self._right = max(self._right, longest / 2 + _EDGE)
+            if (np.diff(values) / (limits[1] - limits[0]) * self.width >= longest + _GAP).all():
                 break
-        self._right = max(self._right, longest / 2 + _EDGE)
         self.axes.set_xticks(values, labels)
         self.axes.set_xlim(limits)
         if grid:

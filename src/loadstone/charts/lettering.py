@@ -67,7 +67,7 @@ def ticks(low: float, high: float, most: int, kind: str, lang: str) -> tuple[Flo
     place, largest = int(np.floor(np.log10(step) + 1e-6)), max(abs(low), abs(high))
     if kind == "share":
         spec = f".{max(-place - 2, 0)}%"
-    elif kind == "count" or (largest < 1e9 and place > -7):
+    elif kind == "count" or -7 < place < 8:
         spec = f",.{max(-place, 0)}f"
     else:
         spec = f".{max(int(np.log10(largest) // 1) - place, 0)}e"

@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.analysis.components import Components
 from loadstone.charts.chart import MOST_POINTS, Chart, Labels, from_zero, largest, rows_to_draw, span
 from loadstone.charts.loadings import directions, draw_arrows, first_plane, has_plane, note_arrows
-from loadstone.charts.style import DOT, GUIDE, INK, MUTED, RED, SERIES, THRESHOLD, Mark, Stroke
+from loadstone.charts.style import CROWD, DOT, GUIDE, INK, MUTED, RED, SERIES, THRESHOLD, Mark, Stroke
 from loadstone.locale import Words, say
 from loadstone.methods.components import OUTLIERS
 
@@ -17,9 +17,8 @@ if TYPE_CHECKING:
     from loadstone.charts.canvas import Canvas
 
 MOST_ARROWS = 12
-MOST_NAMED = 60
-"""Up to this many rows all get a name, room allowing. Of more, the `_OUTERMOST` do."""
-_OUTERMOST = 15
+MOST_NAMED, MOST_NAMED_IN_CROWD = 32, 15
+"""How many points get a name, room allowing: the outermost ones."""
 
 
 def _biplot(result: Components, canvas: Canvas) -> None:
@@ -44,11 +43,11 @@ def _biplot(result: Components, canvas: Canvas) -> None:
     if k > len(SERIES):
         canvas.note(say("The {n:,} groups are too many to mark.", n=k))
     labels, shafts = draw_arrows(tips, criteria[:MOST_ARROWS], canvas)
-    outer = largest(distances / distances.max(), MOST_NAMED if len(scores) <= MOST_NAMED else _OUTERMOST)
+    outer = largest(distances / distances.max(), MOST_NAMED if len(scores) <= CROWD else MOST_NAMED_IN_CROWD)
     arrows, named = canvas.label([labels, Labels(scores[outer], [rows.names[i] for i in outer], MUTED)], scores, shafts)
     note_arrows(result, len(tips), arrows, canvas)
     if named < len(scores):
-        canvas.note(say("There is room to name {shown:,} of the {total:,} points.", shown=named, total=len(scores)))
+        canvas.note(say("Points named: {shown:,} of {total:,}.", shown=named, total=len(scores)))
 
 
 def _ellipse(result: Components, canvas: Canvas) -> None:
@@ -145,9 +144,12 @@ def _outliers(result: Components, canvas: Canvas) -> None:
     x, y = (None if np.isnan(limit) else float(limit) for limit in limits)
     rules = canvas.rule("limit", THRESHOLD, x, y)
     canvas.key(say("95% limit"), stroke=THRESHOLD)
-    (named,) = canvas.label([Labels(worst.values[:_OUTERMOST] * scale, worst.rows[:_OUTERMOST])], points, rules)
+    labels = Labels(worst.values[:MOST_NAMED_IN_CROWD] * scale, worst.rows[:MOST_NAMED_IN_CROWD])
+    (named,) = canvas.label([labels], points, rules)
     if named < beyond.sum():
-        text = say("Of the {total:,} points beyond a limit, {shown:,} are named.", shown=named, total=int(beyond.sum()))
+        text = say(
+            "Points beyond a limit that are named: {shown:,} of {total:,}.", shown=named, total=int(beyond.sum())
+        )
         canvas.note(text)
 
 

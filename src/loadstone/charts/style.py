@@ -17,6 +17,7 @@ INK, MUTED, GREY, FAINT, PAPER = "#222222", "#595959", "#9a9a9a", "#e6e6e6", "#f
 BLUE, PALE_BLUE, RED, GREEN = "#0072b2", "#a6cbe3", "#c24e00", "#009e73"
 DIVERGING = ("#a84300", "#eeb183", "#f7f7f7", "#8fbfdf", "#005a8f")
 """From −1 to 1."""
+CROWD = 100
 
 
 class Mark(NamedTuple):
@@ -30,9 +31,10 @@ class Mark(NamedTuple):
 
     def among(self, n: int) -> Mark:
         """The same mark, smaller and fainter in a crowd of `n`."""
-        if n <= 100:
+        if n <= CROWD:
             return self
-        return self._replace(size=self.size * (0.75 if n <= 400 else 0.58), opacity=0.7 if n <= 400 else 0.5)
+        shrink, opacity = (0.75, 0.7) if n <= 4 * CROWD else (0.58, 0.5)
+        return self._replace(size=self.size * shrink, opacity=opacity)
 
 
 class Stroke(NamedTuple):

@@ -1,0 +1,80 @@
+"""No text overlaps another or is cut off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from itertools import combinations
+
+import pytest
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.text import Text
+
+import loadstone
+from loadstone import locale
+from loadstone.analysis.components import Components
+from loadstone.analysis.result import Result
+from loadstone.charts.figure import styled
+from loadstone.charts.lettering import shortened, ticks, width
+from loadstone.numerics.arrays import Floats
+
+
+def faults(results: Iterable[Result]) -> list[tuple[str, ...]]:
+    found: list[tuple[str, ...]] = []
+    for result in results:
+        for name in result.charts:
+            figure = result.figure(name)
+            renderer = RendererAgg(1, 1, figure.dpi)  # type: ignore[no-untyped-call]
+            with styled():
+                figure.draw(renderer)
+                texts = [text for text in figure.findobj(Text) if text.get_visible() and text.get_text()]
+                # A line's box includes some leading, which may be shared.
+                boxes = {text: text.get_window_extent(renderer).padded(-0.5) for text in texts}
+            for text, box in boxes.items():
+                if not (figure.bbox.contains(*box.min) and figure.bbox.contains(*box.max)):
+                    found.append((name, text.get_text()))
+            for first, second in combinations(boxes, 2):
+                slanted = first.get_rotation() == second.get_rotation() == 45  # parallel, though their boxes cross
+                if not slanted and boxes[first].overlaps(boxes[second]):
+                    found.append((name, first.get_text(), second.get_text()))
+    return found
+
+
+def test_a_table_with_crowded_names(states: Components) -> None:
+    assert not faults([states])
+
+
+def test_many_criteria(wide: list[Result]) -> None:
+    assert not faults(wide)
+
+
+def test_long_names_in_a_wordier_language(hostile: list[Result], monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setattr(locale, "_template", lambda text, lang: text.template + " uzun" * (len(text.template) // 10))
+    assert not faults(hostile)
+
+
+def test_five_rows_and_a_response_with_many_digits(table: Callable[[int, int], Floats]) -> None:
+    data = table(5, 3)
+    assert not faults([loadstone.pca(data), loadstone.regress(data[:, :2], data[:, 2] * 1e-3 + 1e9)])
+
+
+def test_shortened_names_keep_both_ends_and_fit() -> None:
+    short = shortened("Share of the population in higher education, 2024", 8, 100)
+    assert short.startswith("Share of")
+    assert short.endswith("2024")
+    assert 90 < width(short, 8) <= 100
+    assert shortened("a\nb\x07", 8, 100) == r"a b\x07"
+
+
+@pytest.mark.parametrize(
+    ("limits", "kind", "lang", "expected"),
+    [
+        ((-0.25, 0.25), "number", "en", ["−0.2", "0.0", "0.2"]),
+        ((0, 4500), "number", "tr", ["0", "2.000", "4.000"]),
+        ((0, 1.04), "share", "tr", ["%0", "%50", "%100"]),
+        ((-5, 306), "count", "en", ["1", "100", "200", "300"]),
+        ((0.5, 1.5), "count", "en", ["1"]),
+        ((0, 4.5e-20), "number", "en", ["0", "2e−20", "4e−20"]),
+    ],
+)
+def test_ticks(limits: tuple[float, float], kind: str, lang: str, expected: list[str]) -> None:
+    assert ticks(*limits, 4, kind, lang)[1] == expected

@@ -2,7 +2,7 @@
 
     python scripts/formulas.py [--font latinmodern-math.otf]
 
-Run it after changing a formula. The font is needed only for a new symbol (Debian: fonts-lmodern; pip: brotli).
+Run it after changing a formula. The font is needed only for a new symbol (Debian: fonts-lmodern).
 """
 
 from __future__ import annotations
@@ -15,6 +15,7 @@ import tempfile
 import unicodedata
 import zipfile
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pypandoc
 
@@ -37,8 +38,8 @@ def convert() -> dict[str, dict[str, str]]:
             word = archive.read("word/document.xml").decode()
     forms = zip(
         map(_for_browsers, re.findall(r"<semantics>(.*?)<annotation", html, re.DOTALL)),
-        re.findall(r"<m:oMath>(.*?)</m:oMath>", word, re.DOTALL),
-        re.findall(r"^\$ (.*) \$$", typst, re.MULTILINE),
+        map(_for_libreoffice, re.findall(r"<m:oMath>(.*?)</m:oMath>", word, re.DOTALL)),
+        re.findall(r"^\$ (.*) \$$", typst.replace(" sect ", " ∩ "), re.MULTILINE),  # Typst has dropped that name
         strict=True,
     )
     return {
@@ -48,8 +49,21 @@ def convert() -> dict[str, dict[str, str]]:
 
 
 def _for_browsers(mathml: str) -> str:
-    """Browsers misplace combining accents, so these become spacing ones."""
-    return mathml.replace("\u0302", "ˆ").replace("‾", "¯")
+    """Browsers misplace combining accents, and pad a bracket that may stretch even when it does not."""
+    root = ElementTree.fromstring(mathml.replace("\u0302", "ˆ").replace("‾", "¯"))
+    for row in root.iter("mrow"):
+        if not any(part.tag in ("mfrac", "munder", "munderover") for part in row.iter()):
+            for bracket in row.findall("mo[@stretchy]"):
+                bracket.set("stretchy", "false")
+    return ElementTree.tostring(root, "unicode", short_empty_elements=False)
+
+
+def _for_libreoffice(omml: str) -> str:
+    """It breaks on a sign that is a whole superscript, drops spaces, and slants max and min, unless they are text."""
+    upright, text = '<m:rPr><m:sty m:val="p" /></m:rPr>', "<m:rPr><m:nor /></m:rPr>"
+    omml = re.sub(f"(?<=<m:sup><m:r>){upright}(?=<m:t>[+−±]</m:t></m:r></m:sup>)", text, omml)
+    omml = re.sub(f"{upright}(?=<m:t>(max|min)<)", text, omml)
+    return omml.replace("<m:t>\u2001<", f'{text}<m:t xml:space="preserve">    <')
 
 
 def characters(forms: dict[str, dict[str, str]]) -> set[str]:
@@ -67,7 +81,7 @@ def cut_font(path: Path, wanted: set[str]) -> None:
     """The licence asks that a changed font be given another name."""
     from fontTools import subset
 
-    options = subset.Options(layout_features=["ssty", "flac", "dtls"], flavor="woff2", hinting=False)
+    options = subset.Options(layout_features=["ssty", "flac", "dtls"], flavor="woff", hinting=False)
     font = subset.load_font(path, options)
     cutter = subset.Subsetter(options)
     cutter.populate(text="".join(wanted))
@@ -76,7 +90,7 @@ def cut_font(path: Path, wanted: set[str]) -> None:
         if record.nameID in (1, 3, 4, 6):
             record.string = "LoadstoneMath"
     font["CFF "].cff.fontNames = ["LoadstoneMath"]
-    subset.save_font(font, TEMPLATES / "math.woff2", options)
+    subset.save_font(font, TEMPLATES / "math.woff", options)
 
 
 if __name__ == "__main__":

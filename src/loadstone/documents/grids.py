@@ -21,17 +21,19 @@ LOW, HIGH = say("Low"), say("High")
 class View(NamedTuple):
     """How much is shown. A `brief` view is a summary for one screen.
 
-    `examples` limits the rows of a table that only illustrates a formula, such as Z.
+    `examples` limits the rows of a table that only illustrates a formula, such as Z. Of a table with more than `rows`
+    rows, at most `part` are shown.
     """
 
     rows: int
     columns: int
     brief: bool = False
     examples: int = 60
+    part: int = 60
 
 
 SCREEN = View(60, 8, brief=True)
-PAPER = View(60, 8, examples=6)
+PAPER = View(60, 8, examples=6, part=15)
 
 
 def part_note(shown: int, total: int, by_size: bool = False) -> Words | None:
@@ -61,9 +63,9 @@ def columns_grid(
 
     If there are too many rows, those with the largest `by` are kept, or else the first.
     """
-    rows = np.arange(min(len(names), view.rows))
+    rows = np.arange(len(names) if len(names) <= view.rows else min(view.rows, view.part))
     if by is not None and len(names) > view.rows:
-        rows = np.argsort(-np.nan_to_num(by), kind="stable")[: view.rows]
+        rows = np.argsort(-np.nan_to_num(by), kind="stable")[: len(rows)]
     cells: list[list[Cell]] = [
         [names[i], *(values[i] if spec is None else Number(_float(values[i]), spec) for _, values, spec in columns)]
         for i in rows.tolist()

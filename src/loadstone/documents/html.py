@@ -73,7 +73,7 @@ def write(document: Document) -> bytes:
         subtitle=shown(subtitle, lang),
         contents=shown(CONTENTS, lang),
         sections=[(place, shown(text, lang)) for place, text in sections],
-        font=base64.b64encode((TEMPLATES / "math.woff2").read_bytes()).decode(),
+        font=base64.b64encode((TEMPLATES / "math.woff").read_bytes()).decode(),
         style=Markup(stylesheet()),
         body=fragment(blocks, lang, anchors=True),
     ).encode()

@@ -22,7 +22,7 @@ from loadstone.documents.blocks import (
 )
 from loadstone.documents.formulas import TEMPLATES
 from loadstone.documents.linear import SYMBOLS
-from loadstone.documents.widths import LONG_WORD, PADDING, TEXT_WIDTH, lay_out
+from loadstone.documents.widths import FIGURE_HEIGHT, FIGURE_SCALE, LONG_WORD, PADDING, TEXT_WIDTH, lay_out
 from loadstone.locale import Words, say
 
 _MATHS = {symbol: f"\\{name}" for name, symbol in SYMBOLS.items() if not symbol.isascii()} | {
@@ -90,6 +90,8 @@ def write(document: Document, folder: str) -> tuple[bytes, dict[str, bytes]]:
         lang=lang,
         width=TEXT_WIDTH,
         padding=PADDING,
+        scale=FIGURE_SCALE,
+        height=FIGURE_HEIGHT,
     )
     return source.encode(), figures
 

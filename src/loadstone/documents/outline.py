@@ -35,7 +35,7 @@ from loadstone.version import __version__
 
 def document(study: Study, ending: str = ".html", lang: str = "en") -> Document:
     """The whole report. `ending` is its format, for the command that repeats it."""
-    method = worked_steps(study.results, PAPER, study.details)
+    method = worked_steps(study.results, PAPER, [*study.details, "tables"])  # the charts use squared cosines
     blocks: list[Block] = [
         Heading(say("Summary")),
         *study.summary(),

@@ -22,8 +22,10 @@ from loadstone.documents.blocks import (
     shown,
 )
 from loadstone.documents.formulas import TEMPLATES, converted
-from loadstone.documents.widths import LONG_WORD, PADDING, TEXT_WIDTH, lay_out
+from loadstone.documents.widths import FIGURE_HEIGHT, FIGURE_SCALE, LONG_WORD, PADDING, TEXT_WIDTH, lay_out
 from loadstone.errors import import_extra
+
+_BREADTH = 0.9
 
 
 def write(document: Document) -> bytes:
@@ -38,6 +40,8 @@ def write(document: Document) -> bytes:
             "lang": lang,
             "width": TEXT_WIDTH,
             "padding": PADDING,
+            "scale": FIGURE_SCALE,
+            "height": FIGURE_HEIGHT,
             "long": LONG_WORD,
             "blocks": [_record(block, lang, folder) for block in document.blocks],
         }
@@ -61,7 +65,7 @@ def _record(block: Block, lang: str, folder: Path) -> dict[str, Any]:
         return {"kind": "code", "text": "\n".join(block.lines)}
     if isinstance(block, Grid):
         about = {"title": shown(block.title, lang), "remarks": shown(block.remarks or "", lang)}
-        return {"kind": "grid", **about, **lay_out(block, lang)._asdict(), "strong": list(block.strong)}
+        return {"kind": "grid", **about, **lay_out(block, lang, _BREADTH)._asdict(), "strong": list(block.strong)}
     if isinstance(block, Chart):
         name = f"figure-{block.number}.pdf"
         (folder / name).write_bytes(export(block.result, block.name, lang, "pdf"))

@@ -102,7 +102,7 @@ class Study:
     @property
     def details(self) -> tuple[str, ...]:
         """The details of the component analysis that a report shows."""
-        return self.components.details(["intervals", *["outliers"] * self.fit.has_rows])
+        return self.components.details(["intervals", *["outliers", "groups"] * self.fit.has_rows])
 
     @cached_property
     def checksum(self) -> str | None:

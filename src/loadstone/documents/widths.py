@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-import unicodedata
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
+import matplotlib
 import numpy as np
+from matplotlib.ft2font import FT2Font
 
 from loadstone.documents.blocks import Grid, shown
 
@@ -15,8 +18,12 @@ PADDING = 4.0
 """Points on each side of a cell."""
 LONG_WORD = 16
 """A word with more letters than this may be broken."""
+FIGURE_SCALE = 0.85
+"""Charts are drawn for a screen, and are reduced by this much on paper."""
+FIGURE_HEIGHT = 560.0
 _SIZES = (9.0, 8.5, 8.0, 7.5, 7.0, 6.5, 6.0)
 _LEAST_WIDTH = 260.0
+_SLACK = 0.15
 
 
 class Layout(NamedTuple):
@@ -28,33 +35,37 @@ class Layout(NamedTuple):
     numeric: list[bool]
 
 
-def ems(text: str) -> float:
-    """A generous guess at the width of some text in a serif type, bold or not."""
-    return sum(map(_ems, text))
+def ems(text: str, bold: bool = False) -> float:
+    """The width of some text in DejaVu Serif, the widest type that a reader's machine is likely to fall back on."""
+    return sum(_advance(letter, bold) for letter in text)
 
 
-def _ems(letter: str) -> float:
-    if letter in " .,:;'|!()[]ijlıft":
-        return 0.36
-    if letter in "MWmw%@ЖШЩЮжшщю" or unicodedata.east_asian_width(letter) == "W":
-        return 1.0
-    if letter.isupper() or letter in "−+<>=#&_":
-        return 0.85
-    return 0.6 if letter.isascii() else 0.66
+@cache
+def _font(bold: bool) -> FT2Font:
+    font = FT2Font(str(Path(matplotlib.get_data_path(), "fonts", "ttf", f"DejaVuSerif{'-Bold' * bold}.ttf")))
+    font.set_size(100, 72)
+    return font
 
 
-def lay_out(grid: Grid, lang: str) -> Layout:
-    """Text wraps before the type shrinks, and a number is never broken."""
+@cache
+def _advance(letter: str, bold: bool) -> float:
+    font = _font(bold)
+    return font.load_char(ord(letter)).linearHoriAdvance / 2**16 / 100 if font.get_char_index(ord(letter)) else 1.0
+
+
+def lay_out(grid: Grid, lang: str, breadth: float = 1.0) -> Layout:
+    """Text wraps before the type shrinks, and a number is never broken. `breadth` is the type's, against `ems`."""
     cells = [[shown(cell, lang) for cell in row] for row in (grid.header, *grid.rows)]
     numeric = [grid.numeric(j) for j in range(len(grid.header))]
     room = TEXT_WIDTH - 2 * PADDING * len(numeric)
     needs = []
-    for (heading, *body), numbers in zip(zip(*cells, strict=True), numeric, strict=True):
-        whole = max(map(ems, body), default=0.0)
-        word = max((ems(word[:LONG_WORD]) for text in (heading, *body) for word in text.split()), default=1.0)
-        least = max(word, min(whole, 10.0 if numbers else 6.0))
-        needs.append((least, max(least, whole, ems(heading))))
-    least_ems, full_ems = np.array(needs).T
+    for j, column in enumerate(zip(*cells, strict=True)):
+        texts = [(text, i == 0 or (i - 1, j) in grid.strong) for i, text in enumerate(column)]
+        heading, *body = (ems(text, bold) for text, bold in texts)
+        word = max((ems(word[:LONG_WORD], bold) for text, bold in texts for word in text.split()), default=1.0)
+        least = max(word, min(max(body, default=0.0), 12.0 if numeric[j] else 6.0))
+        needs.append((least, max(least, heading, *body)))
+    least_ems, full_ems = (np.array(needs).T + _SLACK) * breadth
     size = next((size for size in _SIZES if least_ems.sum() * size <= room), _SIZES[-1])
     widths = least_ems * min(size, room / least_ems.sum())
     if (wanted := full_ems * size - widths).sum() > 0:

@@ -16,7 +16,7 @@ from docx.shared import Mm, Pt, RGBColor
 from loadstone.charts import export
 from loadstone.documents.blocks import Block, Bullets, Chart, Code, Document, Formula, Grid, Heading, Notice, shown
 from loadstone.documents.formulas import converted
-from loadstone.documents.widths import PADDING, TEXT_WIDTH, lay_out
+from loadstone.documents.widths import FIGURE_HEIGHT, FIGURE_SCALE, PADDING, TEXT_WIDTH, lay_out
 
 _LOCALES = {"en": "en-GB", "tr": "tr-TR", "bs": "bs-Latn-BA"}
 _STYLES = {  # size, space before and space after in points, and whether it is bold
@@ -148,7 +148,7 @@ def _figure(file: Any, chart: Chart, lang: str) -> None:
     paragraph = file.add_paragraph()
     paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
     picture = paragraph.add_run().add_picture(io.BytesIO(export(chart.result, chart.name, lang, "png")))
-    scale = min(1.0, Pt(TEXT_WIDTH) / picture.width, Mm(200) / picture.height)
+    scale = min(FIGURE_SCALE, Pt(TEXT_WIDTH) / picture.width, Pt(FIGURE_HEIGHT) / picture.height)
     picture.width, picture.height = round(picture.width * scale), round(picture.height * scale)
     picture._inline.docPr.set("descr", shown(chart.title, lang))
     _caption(file, chart, lang, "Figure Caption", "Figure")

@@ -80,7 +80,7 @@ def _period_grid(standing: Standing, view: View) -> Grid:
         (say("Rows"), sizes, ",.0f"),
         (say("Mean score"), np.bincount(period, standing.scores[rows], k) / np.maximum(sizes, 1), ".4f"),
     ]
-    if panel.units:
+    if "score_change" in standing.columns:
         change = standing.columns["score_change"][rows]
         columns += [
             (say("Rose"), np.bincount(period, change > 0, k), ",.0f"),

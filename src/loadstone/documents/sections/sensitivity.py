@@ -219,6 +219,9 @@ def blocks(result: Sensitivity | Bootstrap | LeaveOneOut, view: View) -> list[Bl
         return _left_out(result, view)
     found: list[Block] = [] if view.brief else [Heading(say("How far can this be trusted?"))]
     intervals, *others = _bootstrap(result.bootstrap, view)
-    found += [Paragraph(joined(result.sentences), "lead"), intervals, Chart(result, "weights"), *others]
+    first = len(result.sentences) if view.brief else 1 if result.ranks else 2
+    found.append(Paragraph(joined(result.sentences[:first]), "lead"))
+    found += [Paragraph(joined(rest))] if (rest := result.sentences[first:]) else []
+    found += [intervals, Chart(result, "weights"), *others]
     found += [*_left_out(result.leave_one_out, view, result.ranks), *_choices(result, view)]
     return found + _ranks(result, result.ranks, view) if result.ranks else found

@@ -38,7 +38,7 @@
 #let pictured(part) = block(breakable: false, above: 1.2em, below: 1.4em, width: 100%, {
   context {
     let natural = measure(image(part.file))
-    let scale = calc.min(1, width / natural.width, 200mm / natural.height)
+    let scale = calc.min(report.scale, width / natural.width, report.height * 1pt / natural.height)
     align(center, image(part.file, width: natural.width * scale, alt: part.title))
   }
   block(above: 0.6em, aside(part.title))
@@ -47,7 +47,7 @@
 #let laid-out = (
   heading: part => heading(level: part.level, part.text),
   plain: part => par(part.text),
-  lead: part => block(sticky: true, strong(part.text)),
+  lead: part => par(strong(part.text)),
   aside: part => par(aside(part.text)),
   bullets: part => list(..part.items),
   notice: part => block(

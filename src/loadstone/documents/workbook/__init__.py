@@ -32,6 +32,7 @@ def write(study: Study, document: Document) -> bytes:
             _show_check(book, front)
         second = [i for i, block in enumerate(document.blocks) if isinstance(block, Heading)][1]
         rest = book.sheet(say("Report"), title=document.title)
+        rest.cells.set_portrait()
         rest.paragraph(say("This sheet is a record of the run. Its numbers do not follow changes to the data."))
         write_blocks(rest, document.blocks[second:])
         write_blocks(front, [*document.blocks[:second], Heading(say("How to use this workbook"))])
@@ -67,14 +68,9 @@ def _show_check(book: Book, front: Sheet) -> None:
     fresh, stale = (shown(words, book.lang)[:_LONGEST_LITERAL].replace('"', "'") for words in (FRESH, STALE))
     details = book.sheet(say("Check"))
     details.paragraph(say("Each line tests a constant against the data. It is 0 as long as the constant fits."))
-    tests = details.table(
-        say("Check"),
-        say("Test"),
-        [str(i + 1) for i in range(len(book.checks))],
-        [say("Failed")],
-        [0] * len(book.checks),
-    )
-    tests.fill(lambda i, _: f"IFERROR(1*{book.checks[i]},1)", "0")
+    names, failed = zip(*book.checks, strict=True)
+    tests = details.table(say("Check"), say("Test"), names, [say("Failed")], [0] * len(names))
+    tests.fill(lambda i, _: f"IFERROR(1*{failed[i]},1)", "0")
     verdict = f"'{front.cells.name}'!$A$2"
     alarm = book.file.add_format({"bold": True, "font_color": "#FFFFFF", "bg_color": "#B00020"})
     for sheet in book.sheets:

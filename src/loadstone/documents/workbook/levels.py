@@ -97,10 +97,12 @@ def _components(
     misfit[0].fill(
         lambda c, _: f"SQRT(SUMPRODUCT(({images.column(c)}-{values.at(c)}*{vectors.column(c)})^2))", "0.000000"
     )
-    sheet.book.checks += [f"(MAX({misfit[0]})>{TOLERANCE})", f"(ABS(SUM({values})-{n})>{TOLERANCE})"]
-    if k > 1:  # eigenvectors that still fit may have changed their order
+    sheet.check(say("every misfit is near 0"), f"(MAX({misfit[0]})>{TOLERANCE})")
+    sheet.check(say("the eigenvalues hold all the variance"), f"(ABS(SUM({values})-{n})>{TOLERANCE})")
+    if k > 1:
         earlier = values._replace(values=values.values[:-1])
-        sheet.book.checks.append(f"SUMPRODUCT(--({earlier._replace(top=values.top + 1)}>{earlier}+{TOLERANCE}))")
+        rising = f"SUMPRODUCT(--({earlier._replace(top=values.top + 1)}>{earlier}+{TOLERANCE}))"
+        sheet.check(say("the eigenvalues are in falling order"), rising)
     return _Components(names, corner, vectors, values, kept)
 
 
@@ -135,7 +137,7 @@ def _rotated_squares(sheet: Sheet, level: Level, found: _Components) -> Area:
     loadings.fill(lambda j, c: f"SQRT({found.values.at(c)})*{found.vectors.at(j, c)}")
     caption = say("The varimax rotation, a constant for q = {q}", q=q)
     turn = sheet.table(caption, COMPONENT, after, before, np.linalg.lstsq(plain, rotated)[0].T).fill()
-    sheet.book.checks.append(f"({found.q}<>{q})")
+    sheet.check(say("q is that of the rotation"), f"({found.q}<>{q})")
     squares = sheet.table(say("Squared loadings after rotation"), found.corner, found.names, after, rotated**2)
     return squares.fill(lambda j, c: f"SUMPRODUCT({loadings.row(j)},{turn.row(c)})^2")
 

@@ -114,7 +114,7 @@ def _filled(book: Book, fit: Fit, names: list[str], data: Area, shares: Area | N
         return f"IF(ISNUMBER({own}),{own},{mean if shares else f'AVERAGE({column})'})"
 
     values = steps.MEAN_FILL(data.values, filler)
-    return sheet.table(say("Filled data"), ALTERNATIVE, names, fit.criteria, values).fill(formula, "General")
+    return sheet.table(say("Filled data"), ALTERNATIVE, names, fit.criteria, values).fill(formula, None)
 
 
 def _ranked(book: Book, fit: Fit, names: list[str], data: Area, shares: Area | None, positions: Ints) -> Area:
@@ -145,10 +145,11 @@ def _standardised(book: Book, fit: Fit, names: list[str], cells: Area, shares: A
             return f"_xlfn.STDEV.S({cells.column(j)})"
         return f"SQRT(SUMPRODUCT({shares}*({cells.column(j)}-{means.at(j)})^2)/(1-SUMSQ({shares})))"
 
-    means.fill(mean, "General")
-    deviations.fill(deviation, "General")
+    means.fill(mean, None)
+    deviations.fill(deviation, None)
     for j in np.flatnonzero(~fit.moments.varying).tolist():
-        book.checks.append(f"({deviations.at(j)}>1E-12*ABS({means.at(j)}))")
+        test = say('"{name}" is still constant', name=fit.criteria[j])
+        sheet.check(test, f"({deviations.at(j)}>1E-12*ABS({means.at(j)}))")
     varying = fit.varying.tolist()
     values = steps.STANDARDISE(cells.values[:, varying], fit.core.means, fit.core.deviations)
     z = book.sheet("Z", [steps.STANDARDISE], say("Standardised values, Z")).table(

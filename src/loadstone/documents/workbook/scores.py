@@ -88,7 +88,7 @@ def _scaled(book: Book, result: Ranking, rows: Traced, scored: list[int]) -> tup
         about.row(1).fill(lambda _, j: extreme("MIN", cells[j]), "General")
         about.row(2).fill(lambda _, j: extreme("MAX", cells[j]), "General")
     elif key == "vector":
-        about.row(1).fill(length, "General")
+        about.row(1).fill(length, None)
 
     def merit(x: str, z: str, j: int) -> str:
         d, first, second = signs.at(0, j), about.at(1, j), about.at(2, j)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from math import ceil, isfinite
+from math import ceil, floor, isfinite, log10
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,25 +13,33 @@ from xlsxwriter.utility import xl_range_abs
 from loadstone.documents.blocks import shown
 from loadstone.documents.linear import linear
 from loadstone.documents.widths import ems
-from loadstone.locale import Words
+from loadstone.locale import Words, joined
 from loadstone.methods import Step
 from loadstone.numerics.arrays import Floats
 
 ROW_POINTS = 15
 _FIRST_WIDTH, _WIDTH, _TEXT_COLUMNS = 28, 15, 8
-_EMS_PER_UNIT = 0.55
+_EMS_PER_UNIT = 0.5
 """What fits in one unit of a column's width."""
 CONSTANT = {"font_color": "#0050C8"}
 HEADING = {"bold": True, "top": 1, "bottom": 1, "text_wrap": True, "valign": "bottom"}
 
 
+def significant(value: float, digits: int = 5) -> str:
+    """A number format that shows about so many digits of a value."""
+    if value and not 1e-4 <= abs(value) < 1e12:
+        return "0.0000E+00"
+    places = digits - 1 - floor(log10(abs(value))) if value % 1 else 0
+    return f"#,##0.{'0' * places}".rstrip(".")
+
+
 class Book:
-    """A workbook in one language. `checks` are formulas that give 0 while its constants fit its data."""
+    """A workbook in one language. `checks` are named formulas that give 0 while its constants fit its data."""
 
     def __init__(self, file: Any, lang: str) -> None:
         self.file, self.lang = file, lang
         self.sheets: list[Sheet] = []
-        self.checks: list[str] = []
+        self.checks: list[tuple[Words, str]] = []
         self._formats: dict[tuple[Any, ...], Any] = {}
 
     def format(self, **properties: Any) -> Any:
@@ -75,6 +83,10 @@ class Sheet:
         else:
             self.cells.write_blank(row, column, None, style)
 
+    def check(self, test: Words, failed: str) -> None:
+        """Have the workbook watch something on this sheet."""
+        self.book.checks.append((joined([self.cells.name, test], ": "), failed))
+
     def merge(self, row: int) -> None:
         """Make a row one wide cell."""
         self.cells.merge_range(row, 0, row, _TEXT_COLUMNS - 1, "", self.book.format())
@@ -93,22 +105,30 @@ class Sheet:
     def _lines(self, words: Words, width: float) -> int:
         return max(1, ceil(ems(shown(words, self.book.lang)) / (width * _EMS_PER_UNIT)))
 
+    def make_room(self, texts: Sequence[Words]) -> None:
+        """End a table's row, which is as high as its longest cell needs."""
+        lines = max(self._lines(text, _WIDTH - 2 if j else _FIRST_WIDTH) for j, text in enumerate(texts))
+        if lines > 1:
+            self.cells.set_row(self.top, min(409, (lines + (lines > 2)) * ROW_POINTS))
+        self.top += 1
+
     def header(self, caption: Words, headings: Sequence[Words], numeric: Sequence[bool]) -> None:
         """A blank row, a table's caption, and its row of headings."""
         self.text(self.top + 1, 0, caption, bold=True)
         for column, (heading, right) in enumerate(zip(headings, numeric, strict=True)):
             self.text(self.top + 2, column, heading, **HEADING, align="right" if right else "left")
-        self.top += 3
+        self.top += 2
+        self.make_room(headings)
 
     def table(
         self, caption: Words, corner: Words, rows: Sequence[Words], columns: Sequence[Words], values: Any
     ) -> Area:
         """Write a table's labels. Its `values` are written by the area's `fill`."""
         self.header(caption, [corner, *columns], [False, *[True] * len(columns)])
-        for i, name in enumerate(rows):
-            self.text(self.top + i, 0, name, text_wrap=True)
         area = Area(self, self.top, 1, np.asarray(values, dtype=np.float64).reshape(len(rows), len(columns)))
-        self.top += len(rows)
+        for name in rows:
+            self.text(self.top, 0, name, text_wrap=True)
+            self.make_room([name])
         return area
 
 
@@ -140,17 +160,22 @@ class Area(NamedTuple):
     def columns(self) -> list[Area]:
         return [self.column(j) for j in range(self.values.shape[1])]
 
-    def fill(self, formula: Callable[[int, int], str | None] | None = None, digits: str = "0.0000") -> Area:
-        """Write each cell's formula with its value, or else the value as a constant. NaN leaves a cell empty."""
+    def fill(self, formula: Callable[[int, int], str | None] | None = None, digits: str | None = "0.0000") -> Area:
+        """Write each cell's formula with its value, or else the value as a constant. NaN leaves a cell empty.
+
+        Without `digits`, each number's format suits its size.
+        """
         book, cells = self.sheet.book, self.sheet.cells
-        live, constant = book.format(num_format=digits), book.format(num_format=digits, **CONSTANT)
         own = f"'{cells.name}'!"
         for i, values in enumerate(self.values.tolist()):
             for j, value in enumerate(values):
                 if not isfinite(value):
                     continue
+                look = digits or significant(value, 7)
                 if text := formula and formula(i, j):
-                    cells.write_formula(self.top + i, self.left + j, f"={text.replace(own, '')}", live, value)
+                    cells.write_formula(
+                        self.top + i, self.left + j, f"={text.replace(own, '')}", book.format(num_format=look), value
+                    )
                 else:
-                    cells.write_number(self.top + i, self.left + j, value, constant)
+                    cells.write_number(self.top + i, self.left + j, value, book.format(num_format=look, **CONSTANT))
         return self

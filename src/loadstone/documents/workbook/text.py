@@ -7,6 +7,8 @@ import re
 from collections.abc import Iterable
 from math import ceil, isfinite
 
+from xlsxwriter.image import Image
+
 from loadstone.charts import export
 from loadstone.documents.blocks import (
     P_VALUE,
@@ -21,7 +23,7 @@ from loadstone.documents.blocks import (
     Number,
     shown,
 )
-from loadstone.documents.workbook.sheets import ROW_POINTS, Sheet
+from loadstone.documents.workbook.sheets import ROW_POINTS, Sheet, significant
 from loadstone.locale import joined
 
 _GREY = "#444444"
@@ -53,12 +55,11 @@ def write_blocks(sheet: Sheet, blocks: Iterable[Block]) -> None:
             sheet.paragraph(block.text, bold=block.tone == "lead")
 
 
-def number_format(spec: str) -> str:
-    """A spreadsheet's format for a `Number`'s."""
+def _number_format(value: float, spec: str) -> str:
     if spec == P_VALUE:
         return "[<0.001]0.0E+00;0.000"
     if not (parts := re.fullmatch(r"(\+?)(,?)\.(\d)([f%])", spec)):
-        return "General"
+        return significant(value)
     sign, grouped, places, kind = parts.groups()
     digits = f"{'#,##0' if grouped else '0'}.{'0' * int(places)}".rstrip(".") + kind.replace("f", "")
     return f"+{digits};-{digits};{digits}" if sign else digits
@@ -71,21 +72,19 @@ def _table(sheet: Sheet, grid: Grid) -> None:
         for j, cell in enumerate(row):
             look = {"bold": (i, j) in grid.strong, "align": "right" if numeric[j] else "left"}
             if isinstance(cell, Number) and cell.value is not None and isfinite(cell.value):
-                style = sheet.book.format(num_format=number_format(cell.spec), **look)
+                style = sheet.book.format(num_format=_number_format(cell.value, cell.spec), **look)
                 sheet.cells.write_number(sheet.top, j, cell.value, style)
             else:
                 sheet.text(
                     sheet.top, j, shown(cell, sheet.book.lang), text_wrap=True, indent=int(j and not numeric[j]), **look
                 )
-        sheet.top += 1
+        sheet.make_room(["" if isinstance(cell, Number) else cell for cell in row])
     if grid.remarks:
         sheet.paragraph(grid.remarks, size=10, font_color=_GREY)
     sheet.top += 1
 
 
 def _figure(sheet: Sheet, chart: Chart) -> None:
-    from xlsxwriter.image import Image
-
     picture = Image(io.BytesIO(export(chart.result, chart.name, sheet.book.lang, "png")))
     sheet.cells.insert_image(sheet.top, 0, picture, {"description": shown(chart.title, sheet.book.lang)})
     for _ in range(ceil(picture.height * 72 / picture.y_dpi / ROW_POINTS) + 1):

@@ -1,0 +1,59 @@
+"""No step runs without its formula, and the stored forms of the formulas are current."""
+
+import runpy
+from pathlib import Path
+
+import pytest
+
+from loadstone.documents import formulas, worked
+from loadstone.documents.blocks import Chart, Formula, Heading
+from loadstone.documents.html import fragment
+from loadstone.documents.outline import document
+from loadstone.documents.study import Study
+from loadstone.methods import STEPS, Step
+
+
+@pytest.fixture(scope="module")
+def script():
+    pytest.importorskip("pypandoc")
+    return runpy.run_path(str(Path(__file__).parents[2] / "scripts" / "formulas.py"))
+
+
+def test_every_step_has_numbers():
+    assert worked.NUMBERS.keys() == STEPS.keys()
+
+
+def test_each_step_that_runs_is_shown_with_its_numbers(case, cases, monkeypatch):
+    ran, call = set(), Step.__call__
+
+    def traced(step, *args, **kwargs):
+        ran.add(step.key)
+        return call(step, *args, **kwargs)
+
+    monkeypatch.setattr(Step, "__call__", traced)
+    data, options = cases[case]
+    blocks = document(Study.of(data, draws=20, **options)).blocks
+    fragment(block for block in blocks if case == "default" or not isinstance(block, Chart))
+    places = {block.step.key: i for i, block in enumerate(blocks) if isinstance(block, Formula)}
+    assert "decompose" in ran
+    assert ran - places.keys() == set()
+    for key, place in places.items():  # the formula, its explanation, and then something more
+        assert not isinstance(blocks[place + 2], Heading), key
+
+
+def test_only_the_options_in_use_are_shown(study):
+    keys = {block.step.key for block in document(study("weighted")).blocks if isinstance(block, Formula)}
+    assert {"weighted-moments", "minmax", "quantiles"} <= keys
+    assert not {"moments", "correlate", "impute", "pillars", "varimax", "cross-validation"} & keys
+
+
+def test_stored_forms_are_current(script):
+    assert formulas.stored() == script["convert"](), "run scripts/formulas.py"
+
+
+def test_the_maths_font_has_every_character(script):
+    from fontTools.ttLib import TTFont
+
+    known = TTFont(formulas.TEMPLATES / "math.woff").getBestCmap()
+    absent = {letter for letter in script["characters"](formulas.stored()) if ord(letter) not in known}
+    assert absent == set(), "run scripts/formulas.py --font"

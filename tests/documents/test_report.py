@@ -1,0 +1,217 @@
+"""What a report says, and how `report` treats its input and its target."""
+
+import hashlib
+import io
+import re
+import shlex
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from numpy.testing import assert_allclose
+
+import loadstone
+from loadstone.cli import main
+from loadstone.documents import repeat
+from loadstone.documents.blocks import Bullets, Chart, Code, Grid, Heading, Paragraph, cell_text
+from loadstone.documents.html import fragment
+from loadstone.documents.outline import document
+from loadstone.documents.prose import methods_paragraph
+from loadstone.documents.study import Study
+from loadstone.tables import Upload
+
+
+@pytest.fixture
+def no_charts(monkeypatch):
+    monkeypatch.setattr(Chart, "available", False)
+
+
+def text_of(blocks):
+    return " ".join(cell_text(block.text) for block in blocks if isinstance(block, Paragraph))
+
+
+def section(blocks, title):
+    starts = [i for i, block in enumerate(blocks) if isinstance(block, Heading) and block.level == 1]
+    place = [cell_text(blocks[i].text) for i in starts].index(title)
+    return blocks[starts[place] + 1 : [*starts, len(blocks)][place + 1]]
+
+
+def test_the_parts_agree_with_the_verbs(study, cases):
+    found, (data, options) = study("response"), cases["response"]
+    shared = {"row_weights": "size", "retain": options["retain"]}
+    ranking = loadstone.rank(data, exclude="B", cost="C", **shared)
+    assert found.weighting.criteria == tuple("ACDEF")
+    assert_allclose(found.weighting.weights.array, ranking.weights.array, rtol=1e-12)
+    assert_allclose(found.ranking.scores, ranking.scores, atol=1e-12)
+    assert found.regression.coefficients == loadstone.regress(data, "B", **shared).coefficients
+
+
+def test_it_opens_with_the_answer_and_has_every_section(study):
+    found = study("response")
+    blocks = document(found).blocks
+    assert f'"{found.ranking.ranking[0].label}" comes first' in cell_text(blocks[1].text)
+    titles = [cell_text(block.text) for block in blocks if isinstance(block, Heading) and block.level == 1]
+    wanted = [
+        "Summary", "What was read", "Findings", "Is PCA worthwhile?", "How many components?", "What do they mean?",
+        "Criterion weights", "Ranking", "How far can this be trusted?", "Regression on components",
+        "Methods paragraph", "The method, step by step", "Assumptions and limits", "References",
+        "Repeating this analysis",
+    ]  # fmt: skip
+    assert [title for title in titles if title in wanted] == wanted
+
+
+def test_tables_are_numbered_explained_and_not_repeated(case, study):
+    blocks = document(study(case)).blocks
+    grids = [block for block in blocks if isinstance(block, Grid)]
+    assert [grid.number for grid in grids] == list(range(1, len(grids) + 1))
+    assert len({str([[cell_text(cell) for cell in row] for row in (g.header, *g.rows)]) for g in grids}) == len(grids)
+    worked = [id(block) for block in section(blocks, "The method, step by step")]  # each step explains its own
+    assert [cell_text(grid.caption) for grid in grids if not grid.explanation and id(grid) not in worked] == []
+    assert not re.search(r"\b(nan|None)\b", fragment(block for block in blocks if not isinstance(block, Chart)))
+
+
+def test_the_references_are_the_works_cited(case, study):
+    blocks = document(study(case)).blocks
+    (listed,) = (block.items for block in section(blocks, "References") if isinstance(block, Bullets))
+    works = {(re.match(r"\w+", entry)[0], re.search(r"\((\d{4})\)", entry)[1]) for entry in listed}
+    prose = text_of([*section(blocks, "Methods paragraph"), *section(blocks, "The method, step by step")])
+    assert set(re.findall(r"(?:\(|: |; )([A-Z]\w+)(?: and \w+| et al\.)? (\d{4})\b", prose)) == works
+
+
+@pytest.mark.parametrize(
+    ("name", "phrases"),
+    [
+        (
+            "default",
+            ["6 criteria in 24 rows", "at least 1 were retained (Kaiser 1960)", 'better for "C"', "20 bootstrap"],
+        ),
+        ("oecd-topsis", ["TOPSIS (Hwang and Yoon 1981)", "promax", "largest squared loading"]),
+        ("drop", ["3 incomplete rows were left out"]),
+        ("impute", ["(Josse and Husson 2012)", "(Velicer 1976)"]),
+        ("response", ['"B" was regressed', "leave-one-out", "Rows were weighted"]),
+        ("matrix", ["computed from 145 rows"]),
+    ],
+)
+def test_the_methods_paragraph_follows_the_options(name, phrases, study):
+    text = str(methods_paragraph(study(name)))
+    assert [phrase for phrase in phrases if phrase not in text] == []
+
+
+def test_a_part_that_cannot_be_done_is_named_with_its_reason(study, cases):
+    assert "There is no sensitivity analysis. Resampling needs the rows" in text_of(study("matrix").summary())
+    assert "There is no ranking. No directions were given" in text_of(study("no-directions").summary())
+    found = Study.of(cases["pairwise"][0], "A", missing="pairwise", draws=20)
+    assert "There is no regression. --missing pairwise" in text_of(found.summary())
+
+
+def test_findings_come_once_each(study):
+    assert [finding.code for finding in study("constant").findings].count("constant-criterion") == 1
+    assert "warning" in text_of(study("constant").summary())
+
+
+def test_with_pillars_the_number_of_components_is_for_each_level(study):
+    found = study("pillars-fixed")
+    assert {pillar.n_components for pillar in found.weighting.pillars.values()} == {1}
+    assert found.components.n_components == 2
+    assert "components-per-level" in {finding.code for finding in found.findings}
+
+
+def test_a_regression_beside_spearman_says_that_it_uses_values(cases):
+    found = Study.of(cases["default"][0], "A", spearman=True, draws=20)
+    assert "regression-on-values" in {finding.code for finding in found.findings}
+
+
+def test_the_printed_command_and_python_repeat_the_report(tmp_path, monkeypatch, no_charts):
+    folder = tmp_path / "secret folder"
+    folder.mkdir()
+    path = folder / "my $table.csv"
+    path.write_bytes(loadstone.example("suppliers").read_bytes())
+    pillars = {"It's cheap": ["Price", "Lead time"], "Good": ["Quality", "Defect rate", "Capacity"]}
+    found = loadstone.report(path, tmp_path / "first.html", response="Service", pillar=pillars, draws=30, seed=4)
+    first = (tmp_path / "first.html").read_text("utf-8")
+    command, python, checksum = (block.text for block in document(found).blocks if isinstance(block, Code))
+    assert checksum == hashlib.sha256(path.read_bytes()).hexdigest()
+    assert "secret" not in first
+    monkeypatch.chdir(folder)
+    assert CliRunner().invoke(main, shlex.split(command)[1:]).exit_code == 0
+    results = first[: first.rindex("Repeating this analysis")]
+    assert (folder / "report.html").read_text("utf-8").startswith(results)
+    (folder / "report.html").unlink()
+    exec(python, {})
+    assert (folder / "report.html").read_text("utf-8") == first
+
+
+def test_corrected_cells_are_mentioned_beside_the_checksum():
+    upload = Upload("t.csv", b"n,a,b\np,1,2\nq,x,1\nr,3,5\ns,4,3\n", {(2, 1): "2"})
+    assert "corrected after loading" in text_of(document(Study.of(upload, draws=20)).blocks)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a POSIX shell")
+@pytest.mark.parametrize("word", ["a b", "$HOME", "`id`", 'say "x"', "it's", "a\\b", "*", "", "Цена;", "~"])
+def test_a_shell_gets_each_word_back(word):
+    line = repeat.command_line("weights", "-t.csv", {"exclude": (word,), "spearman": True, "scheduler": "tcp://x"})
+    done = subprocess.run(["sh", "-c", line.replace("loadstone", r"printf '%s\n'")], capture_output=True, check=True)
+    assert done.stdout.decode().splitlines() == ["weights", "./-t.csv", "--exclude", word, "--spearman"]
+
+
+def test_a_table_in_memory_has_python_lines_only(study):
+    python, _ = (block.text for block in document(study("weighted-topsis")).blocks if isinstance(block, Code))
+    assert "loadstone.report(data, 'report.html'," in python
+    assert "row_weights=row_weights" in python
+
+
+def test_standard_input_serves_the_weights_and_the_regression(tmp_path, no_charts):
+    arguments = ["report", "-", "--response", "Employed", "--draws", "20", "-o", str(tmp_path / "r.html")]
+    done = CliRunner().invoke(main, arguments, input=loadstone.example("longley").read_bytes())
+    assert done.exit_code == 0, done.output
+    assert 'of the variance of "Employed"' in done.stdout
+    assert "loadstone report - --response Employed" in (tmp_path / "r.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "code"),
+    [
+        ("report.odt", {}, "output-format"),
+        ("absent/report.html", {}, "cannot-write"),
+        ("report.pdf", {}, "missing-extra"),
+        ("report.html", {"lang": "de"}, "bad-option"),
+        ("report.html", {"covariance": True}, "conflicting-options"),
+        ("report.html", {"matrix": True, "n_rows": 9, "response": "y"}, "conflicting-options"),
+    ],
+)
+def test_a_wrong_call_is_refused_before_the_input_is_opened(name, options, code, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "typst", None)
+    with pytest.raises(loadstone.LoadstoneError) as refusal:
+        loadstone.report(tmp_path / "no such file.csv", tmp_path / name, **options)
+    assert refusal.value.code == code
+
+
+def test_neither_the_input_nor_an_earlier_report_is_harmed(tmp_path):
+    path = tmp_path / "data.xlsx"
+    loadstone.pca(loadstone.example("states")).scores.write(path)
+    before = path.read_bytes()
+    with pytest.raises(loadstone.DataError, match="overwrite the input"):
+        loadstone.report(path, path)
+    with pytest.raises(loadstone.DataError, match="not among"):
+        loadstone.report(loadstone.example("states"), path, cost="Nothing")
+    assert path.read_bytes() == before
+    assert list(tmp_path.iterdir()) == [path]
+
+
+def test_latex_has_its_figures_beside_it_or_in_a_zip(cases, tmp_path, monkeypatch):
+    monkeypatch.setattr(Chart, "available", property(lambda chart: chart.name == "scree"))
+    found = loadstone.report(cases["default"][0], tmp_path / "my 100% report.tex", draws=20)
+    (figure,) = re.findall(r"\\reportfigure\{([\w/.-]+)\}", (tmp_path / "my 100% report.tex").read_text("utf-8"))
+    assert (tmp_path / figure).read_bytes().startswith(b"%PDF")
+    with zipfile.ZipFile(io.BytesIO(found.to_bytes(".tex"))) as archive:
+        assert archive.namelist() == ["report.tex", "report-figures/scree.pdf"]
+
+
+def test_the_whole_html_report_of_50_by_10_is_under_a_megabyte(tmp_path):
+    random = np.random.default_rng(0)
+    loadstone.report(random.normal(size=(50, 10)) + random.normal(size=(50, 1)), tmp_path / "r.html", all_benefit=True)
+    assert (tmp_path / "r.html").read_text("utf-8").count("<figure>") >= 10
+    assert (tmp_path / "r.html").stat().st_size < 1_000_000

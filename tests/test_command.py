@@ -14,7 +14,7 @@ from loadstone.documents.linear import linear
 from loadstone.methods import STEPS
 
 SUPPLIERS, STATES, LONGLEY = map(loadstone.example, ("suppliers", "states", "longley"))
-LABELS = ["=1+1", "@SUM(A1)", "-2+3", "[red]x[/red]", "007", "Şişli, Москва"]
+LABELS = ["=1+1", "@SUM(A1)", "-2+3", "[red]x[/red]", "007", "<r>&</r>", "Şişli, Москва"]
 
 
 @pytest.fixture
@@ -118,7 +118,7 @@ def test_labels_stay_text_on_a_terminal_and_in_files(hostile, tmp_path):
     assert "score (input)" in table.columns
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     assert {cell.data_type for cell in (*sheet["A"], *sheet[1])} == {"s"}
-    assert sheet["A2"].value == "=1+1"
+    assert [cell.value for cell in sheet["A"][1:]] == LABELS
     with (tmp_path / "out.csv").open(encoding="utf-8-sig", newline="") as file:
         head, *rows = csv.reader(file)
     assert [row[0] for row in rows] == ["'=1+1", "'@SUM(A1)", "'-2+3", *LABELS[3:]]

@@ -68,9 +68,9 @@ class Components(Savable):
     def of(cls, fit: Fit) -> Components:
         settings, spectrum = fit.settings, fit.spectrum
         if settings.covariance:
-            if not 1e-140 < fit.core.deviations.max() < 1e140:
+            if fit.core.deviations.min() < 1e-100 or fit.core.deviations.max() > 1e100:
                 raise DataError(
-                    "out-of-range", say("These variances are beyond a computer's numbers. Change the units.")
+                    "out-of-range", say("Covariances need standard deviations from 1e-100 to 1e100. Change the units.")
                 )
             spectrum = steps.COVARIANCE(spectrum, fit.core.deviations)
         if settings.n_components:

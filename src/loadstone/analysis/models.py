@@ -23,11 +23,11 @@ from loadstone.analysis.ranking import Ranking
 from loadstone.analysis.regression import Regression
 from loadstone.analysis.result import Savable
 from loadstone.analysis.settings import CHOICES, settle
-from loadstone.errors import DataError
 from loadstone.numerics.arrays import Floats
 from loadstone.numerics.gaps import Filler
 from loadstone.numerics.scoring import Scorer
 from loadstone.tables.labelled import plain
+from loadstone.tables.names import fold, resolve
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,16 +102,15 @@ class Model:
         Gaps are treated as they were in the fit, unless ``missing`` is given. A panel's period column is used if
         the table has it.
         """
-        settings, period = settle(options, ApplyOptions), self.body["settings"].get("period")
-        sample = None
-        if period and not settings.table.period and isinstance(self.scoring, Index):
-            try:
-                with_period = settings._replace(table=settings.table._replace(period=period))
-                sample, settings = self.intake.open(data, with_period), with_period
-            except DataError as error:
-                if error.code != "unknown-name":
-                    raise
-        sample = sample or self.intake.open(data, settings)
+        settings = settle(options, ApplyOptions)
+        saved = None if hasattr(data, "dtype") else self.body["settings"].get("period")  # an array has no labels
+        period = settings.table.period or saved
+        sample = self.intake.open(data, settings._replace(table=settings.table._replace(period=period)))
+        labels = sample.source.label_names
+        if settings.table.period:
+            resolve([settings.table.period], labels, "--period")
+        elif period and labels and fold(labels[-1]) == fold(period):
+            settings = settings._replace(table=settings.table._replace(period=period))
         return Applied.of(self, sample, settings)
 
 

@@ -64,7 +64,7 @@ def parallel_analysis(n_rows: int, n_criteria: int, *, draws: int = DRAWS, seed:
     Examples
     --------
     >>> parallel_analysis(100, 5).thresholds.round(1).tolist()
-    [1.4, 1.2, 1.1, 0.9, 0.8]
+    [1.4, 1.2, 1.1, 1.0, 0.8]
     """
     settle({"draws": draws, "seed": seed}, CorrelationOptions)
     sizes = (n_rows, n_criteria)

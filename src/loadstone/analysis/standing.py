@@ -147,7 +147,7 @@ class Standing:
     def columns(self) -> dict[str, Floats]:
         """The rank and, in a panel, the gain in score and in places since the unit's previous period."""
         columns = {"rank": self.ranks}
-        if self.panel and self.panel.units:
+        if self.panel and self.panel.units and len(self.panel.periods) > 1:
             before = self.panel.previous
             columns["score_change"] = np.where(before < 0, np.nan, self.scores - self.scores[before])
             columns["rank_change"] = np.where(before < 0, np.nan, self.ranks[before] - self.ranks)

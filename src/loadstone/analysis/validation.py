@@ -119,8 +119,7 @@ def cross_validate(
 
 def _errors(train: Moments, test: Moments, scale: float) -> tuple[Floats, int]:
     """The squared errors of one fold or a stack, summed, and the fewest rows that any was trained on."""
-    errors = CROSS_VALIDATE(train, DECOMPOSE(train.take(FACTORS), precise=True), test)
-    errors = errors * (train.scale[..., -1:] / scale) ** 2
+    errors = CROSS_VALIDATE(train, DECOMPOSE(train.take(FACTORS), precise=True), test, scale)
     return errors.reshape(-1, errors.shape[-1]).sum(axis=0), int(np.min(train.count))
 
 

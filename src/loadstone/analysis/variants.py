@@ -57,7 +57,8 @@ def _variant(fit: Fit, name: str, settings: Settings, columns: Ints | None = Non
 def find_variants(fit: Fit, weights: Floats, q: int, seconds_each: float) -> Variants:
     """All three kinds, as far as the table's size allows."""
     settings, n, found = fit.settings, len(fit.names), []
-    rank = max(map(len, Weigher.of(fit).pillars), default=0) or int(fit.spectrum.rank)
+    pillars = Weigher.of(fit).pillars
+    rank = max([len(pillars), *map(len, pillars)]) or int(fit.spectrum.rank)
     most = max(2, int((_ROTATION_CELLS / n) ** 0.5)) if settings.scheme == "oecd" else MOST_VARIANTS
     counts = sorted({*range(1, min(rank, most) + 1), *range(max(q - 1, 1), min(q + 1, rank) + 1)})
     by_components = [_variant(fit, str(k), settings._replace(n_components=k)) for k in counts]

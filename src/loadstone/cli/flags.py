@@ -99,4 +99,4 @@ class GroupedCommand(click.Command):
                 with formatter.section(title):
                     formatter.write_dl(own)
         with formatter.section("Other"):
-            formatter.write_dl(list(records.values()))
+            formatter.write_dl([record for record in records.values() if record[0].startswith("-")])

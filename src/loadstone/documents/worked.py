@@ -159,8 +159,8 @@ def _decomposed(result: Any, key: str, view: View) -> Any:
 
 def _rule(result: Fitted, key: str, view: View) -> Any:
     fit = result.fit
-    if isinstance(result, Weighting) and result.pillars:
-        inside = [pillar.n_components for pillar in result.pillars.values()]
+    if fit.settings.pillar and not isinstance(result, Components):
+        inside = [pillar.n_components for pillar in _weighting(result).pillars.values()]
         return say("Within the pillars q is {inside}, and across them it is {q}.", inside=inside, q=result.n_components)
     if isinstance(result, Components):
         kept = result.retention.counts[key.replace("-", "_")]
@@ -277,6 +277,16 @@ def _grouped(result: Components, key: str, view: View) -> Any:
     return say("The groups have these numbers of rows: {sizes:,}.", sizes=result.groups.sizes)
 
 
+def _salience(result: Components, key: str, view: View) -> Any:
+    meanings = result.meanings
+    if view.brief:
+        return Bullets([components.meaning_sentence(meaning) for meaning in meanings[: view.columns]])
+    shares = listed(
+        (say("{share:.1%} for {name}", share=m.informativeness, name=m.name) for m in meanings), view.columns
+    )
+    return say("The informativeness is {shares}.", shares=shares)
+
+
 def _optional(table: Table | None, caption: Words, result: Components, view: View) -> Any:
     return table_grid(caption, table, view) if table else result.adequacy.obstacle
 
@@ -314,9 +324,7 @@ NUMBERS: dict[str, Callable[[Any, str, View], Any]] = {
         [(test := r.equal_eigenvalues.trailing[-1]).hypothesis, details.test_result(test)]
     ),
     **_keyed(["varimax", "quartimax", "promax", "oblimin"], lambda r, _, view: components.loading_grid(r, view)),
-    "salience": lambda r, _, view: Bullets(
-        [components.meaning_sentence(meaning) for meaning in r.meanings[: view.columns]]
-    ),
+    "salience": _salience,
     "blocks": lambda r, *_: say(
         "Blocks found: {blocks:,}. Loners: {loners:,}.", blocks=len(r.blocks.blocks), loners=len(r.blocks.loners)
     ),

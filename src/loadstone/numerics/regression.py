@@ -47,13 +47,14 @@ def unexplained(moments: Moments, spectrum: Spectrum, slopes: Floats) -> Floats:
     return later
 
 
-def held_out_errors(train: Moments, spectrum: Spectrum, test: Moments) -> Floats:
-    """(…, k): the weighted sum of squared errors on `test` for every q, in units of the response's `scale`."""
+def held_out_errors(train: Moments, spectrum: Spectrum, test: Moments, unit: float) -> Floats:
+    """(…, k): the weighted sum of squared errors on `test` for every q, with the response measured in `unit`."""
     path = slope_path(spectrum, component_slopes(train, spectrum))
     path *= (train.inverse_lengths[..., :-1] * np.sqrt(train.squares[..., -1:]))[..., None]
-    contrast = np.concatenate([-path, np.ones_like(path[..., :1, :])], axis=-2)
-    shrink = test.scale / train.scale
-    apart = (test.origin - train.origin) / train.scale + test.offset * shrink - train.offset
+    scale = np.where(train.varying, train.scale, np.maximum(train.scale, test.scale))  # a constant's scale says nothing
+    contrast = np.concatenate([-path, np.ones_like(path[..., :1, :])], axis=-2) * (scale[..., -1:, None] / unit)
+    shrink = test.scale / scale
+    apart = (test.origin - train.origin) / scale + test.offset * shrink - train.offset * (train.scale / scale)
     bias = (apart[..., None, :] @ contrast)[..., 0, :]
     contrast *= shrink[..., None]
     if test.cross is None:

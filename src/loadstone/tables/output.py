@@ -112,6 +112,16 @@ def _write_parquet(first: pl.DataFrame, rest: Iterator[pl.DataFrame], path: Path
         raise raised[0]
 
 
+def write_text(sheet: Any, row: int, column: int, text: str, style: Any = None) -> None:
+    """Put text in a worksheet's cell, so that it is never read as a formula, a number, a link or markup."""
+    if text.startswith("<r>"):  # XlsxWriter would take this for XML of its own making
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *[style] * (style is not None))
+    elif text:
+        sheet.write_string(row, column, text, style)
+    else:
+        sheet.write_blank(row, column, None, style)
+
+
 def _write_sheet(first: pl.DataFrame, rest: Iterator[pl.DataFrame], path: Path) -> None:
     import xlsxwriter
 
@@ -121,14 +131,14 @@ def _write_sheet(first: pl.DataFrame, rest: Iterator[pl.DataFrame], path: Path) 
         sheet.set_column(0, 0, 24)
         sheet.set_column(1, first.width - 1, 14)
         for column, name in enumerate(first.columns):
-            sheet.write_string(0, column, name, bold)
+            write_text(sheet, 0, column, name, bold)
         for row, cells in enumerate((cells for frame in chain([first], rest) for cells in frame.iter_rows()), 1):
             if row >= SHEET_ROWS or len(cells) > SHEET_COLUMNS:
                 text = say("The table is larger than a worksheet can be. Write .csv or .parquet instead.")
                 raise DataError("too-large", text)
             for column, cell in enumerate(cells):
                 if isinstance(cell, str):
-                    sheet.write_string(row, column, cell)
+                    write_text(sheet, row, column, cell)
                 elif cell is not None and np.isfinite(cell):
                     sheet.write_number(row, column, cell)
 

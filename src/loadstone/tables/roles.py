@@ -61,7 +61,8 @@ def choose_roles(
     names = header.names
     sample = cache(sample)
     label = _positions(options.label, names, "--label")
-    period = _positions([options.period] if options.period else (), names, "--period")
+    has_period = options.period and (not options.applying or fold(options.period) in map(fold, names))
+    period = _positions([options.period] if options.period and has_period else (), names, "--period")
     extras = [j for extra in options.extras for j in _positions([extra], names, "--response, --row-weights")]
     excluded = _positions(options.exclude, names, "--exclude", several=True)
     if options.applying:
@@ -281,9 +282,11 @@ class _Survey:
 
     def _integers(self, j: int) -> list[int]:
         """The cells of a column if all of them are bare whole numbers."""
-        values = []
+        values, dated = [], vocabulary.name_kind(self.header.names[j]) == "year"
         for kind in map(scan, self.sample(j)):
-            if isinstance(kind, Number) and not kind.unit and kind.either % 1 == 0:
+            if dated and isinstance(kind, Number) and kind.ambiguous:
+                values.append(int(max(kind.point or 0, kind.comma or 0)))  # a year with a thousands mark
+            elif isinstance(kind, Number) and not kind.unit and kind.either % 1 == 0:
                 values.append(int(kind.either))
             elif kind is not BLANK and kind is not MISSING:
                 return []
@@ -305,8 +308,8 @@ class _Survey:
     def _is_leading_id(self, j: int) -> bool:
         names = self.header.names
         name, kind = names[j], vocabulary.name_kind(names[j])
-        if kind == "id" and j not in self.header.typed:
-            return True
+        if kind == "id" or (kind == "key" and not vocabulary.may_measure(name)):
+            return bool(self._integers(j)) or vocabulary.only_names(name)
         values = self._integers(j)
         if not values:
             return False
@@ -318,8 +321,8 @@ class _Survey:
             return _are_years(values) or (_is_run(values) and not named and len(values) > 4)
         if kind == "date part":
             return any(vocabulary.name_kind(names[k]) == "year" for k in self.leading) or _is_run(values) > named
-        if kind == "key" and fold(name) in ("n", "index", "number", "num", "broj", "no", "индекс", "period"):
-            if _is_run(values) or (unique and not named and values == sorted(values)):
+        if kind == "key":
+            if _is_run(values) or _are_years(values) or (unique and not named and values == sorted(values)):
                 return True
             if named:
                 return False

@@ -46,7 +46,10 @@ class TableOptions(NamedTuple):
     extras: tuple[str, ...] = ()
     """Numeric columns that are no criteria (response, row weights). They follow the criteria, in this order."""
     period: str | None = None
-    """A column that is read as a label whatever it holds, and becomes the last label column."""
+    """A column that is read as a label whatever it holds, and becomes the last label column.
+
+    With `applying`, the table may lack it.
+    """
     applying: bool = False
     """`criteria` are the exact names that a fitted model needs, in its order. One row is enough."""
     scheduler: str | None = None

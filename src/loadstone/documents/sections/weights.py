@@ -99,6 +99,11 @@ def blocks(result: Weighting, view: View, directions: dict[str, str] | None = No
     found: list[Block] = [] if view.brief else [Heading(say("Criterion weights"))]
     if result.pillars:
         found += [Paragraph(scheme), pillar_grid(result, view)]
+    elif fit.settings.scheme == "pc1-absolute":
+        alone = say(
+            "The first component alone is used, with {share:.1%} of the variance.", share=float(fit.spectrum.shares[0])
+        )
+        found.append(Paragraph(joined([alone, scheme])))
     else:
         found.append(Paragraph(joined([kept_sentence(fit, result.n_components, fit.spectrum.shares), scheme])))
     return [*found, weights_grid(result.weights, view, directions), Chart(result, "weights")]

@@ -16,9 +16,10 @@ from loadstone.documents.widths import ems
 from loadstone.locale import Words, joined
 from loadstone.methods import Step
 from loadstone.numerics.arrays import Floats
+from loadstone.tables.output import write_text
 
 ROW_POINTS = 15
-_FIRST_WIDTH, _WIDTH, _TEXT_COLUMNS = 28, 15, 8
+_FIRST_WIDTH, _WIDTH, _TEXT_COLUMNS = 28, 17, 7
 _EMS_PER_UNIT = 0.5
 """What fits in one unit of a column's width."""
 CONSTANT = {"font_color": "#0050C8"}
@@ -31,6 +32,11 @@ def significant(value: float, digits: int = 5) -> str:
         return "0.0000E+00"
     places = digits - 1 - floor(log10(abs(value))) if value % 1 else 0
     return f"#,##0.{'0' * places}".rstrip(".")
+
+
+def aligned(column: int, numeric: bool) -> dict[str, Any]:
+    """Text is indented, so that it does not touch a number on its left."""
+    return {"align": "right"} if numeric else {"align": "left", "indent": min(column, 1)}
 
 
 class Book:
@@ -75,13 +81,7 @@ class Sheet:
 
     def text(self, row: int, column: int, words: Words, **properties: Any) -> None:
         """Text is never read as a formula, a number or a link."""
-        text, style = shown(words, self.book.lang), self.book.format(**properties)
-        if text.startswith("<r>"):  # XlsxWriter would take this for XML of its own making
-            self.cells.write_rich_string(row, column, text[0], text[1], text[2:], style)
-        elif text:
-            self.cells.write_string(row, column, text, style)
-        else:
-            self.cells.write_blank(row, column, None, style)
+        write_text(self.cells, row, column, shown(words, self.book.lang), self.book.format(**properties))
 
     def check(self, test: Words, failed: str) -> None:
         """Have the workbook watch something on this sheet."""
@@ -116,7 +116,7 @@ class Sheet:
         """A blank row, a table's caption, and its row of headings."""
         self.text(self.top + 1, 0, caption, bold=True)
         for column, (heading, right) in enumerate(zip(headings, numeric, strict=True)):
-            self.text(self.top + 2, column, heading, **HEADING, align="right" if right else "left")
+            self.text(self.top + 2, column, heading, **HEADING, **aligned(column, right))
         self.top += 2
         self.make_room(headings)
 

@@ -1,0 +1,61 @@
+import re
+import runpy
+from pathlib import Path
+from string import Formatter
+
+import pytest
+from support import DATA, run, run_json
+
+from loadstone import example
+from loadstone.locale import count, number, render
+
+tools = runpy.run_path(str(Path(__file__).parent.parent / "scripts" / "catalogues.py"))
+
+
+def fields(template):
+    """The parameters of a template with their formats, and the options that it names."""
+    parameters = {(name, spec) for _, name, spec, _ in Formatter().parse(template) if name is not None}
+    return parameters, set(re.findall(r"--[a-z]+(?:-[a-z]+)*", template))
+
+
+@pytest.mark.parametrize("lang", ["tr", "bs"])
+def test_every_sentence_is_translated_with_the_same_parameters(lang):
+    catalogue, sentences = tools["catalogue"](lang), tools["sentences"]()
+    translated = {message.id: message.string for message in catalogue if message.id}
+    assert set(translated) == set(sentences), "run python scripts/catalogues.py"
+    for key, forms in translated.items():
+        english, forms = (key[1], forms) if isinstance(key, tuple) else (key, (forms,))
+        assert len(forms) == (catalogue.num_plurals if isinstance(key, tuple) else 1), key
+        assert all(form and fields(form) == fields(english) for form in forms), key
+
+
+def test_numbers_take_each_languages_marks():
+    assert [number(-1234.5, ",.2f", lang) for lang in ("en", "tr", "bs")] == ["-1,234.50", "-1.234,50", "-1.234,50"]
+    assert number(-0.125, ".1%", "tr") == "-%12,5"
+    assert number(-0.0001, ".2f") == "0.00"
+
+
+def test_bosnian_has_three_plural_forms():
+    rows = [render(count("{n} row", "{n:,} rows", n), "bs") for n in (21, 3, 11)]
+    assert rows == ["21 red", "3 reda", "11 redova"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "terms"),
+    [
+        ("tr", ["özdeğer", "faktör yük", "kriter ağırlık"]),
+        ("bs", ["svojstvena vrijednost", "faktorsk", "težine kriterija"]),
+    ],
+)
+def test_the_command_speaks_the_fields_own_terms(lang, terms):
+    text = "".join(run(verb, example("states"), "--lang", lang).stdout for verb in ("pca", "weights")).lower()
+    assert all(term in text for term in terms)
+    assert "3,582" in text
+
+
+def test_findings_and_errors_are_translated_and_numbers_are_not():
+    path = DATA / "cases/numeric/constant_column.csv"
+    english, turkish = (run_json("weights", path, "--lang", lang) for lang in ("en", "tr"))
+    assert turkish["weights"] == english["weights"]
+    assert "sabit" in turkish["findings"][0]["message"]
+    assert run("rank", path, "--lang", "bs", code=1).stderr.startswith("Greška")

@@ -255,20 +255,24 @@ def test_planted_groups_are_recovered(m, method):
     close(groups.profiles, pd.DataFrame(values).groupby(found).mean().T)
 
 
-@pytest.mark.parametrize("covariance", [False, True])
-@pytest.mark.parametrize(("skewed", "least", "most"), [(False, 0.93, 0.97), (True, 0.87, 1)])
-def test_the_default_intervals_cover(covariance, skewed, least, most):
+@pytest.mark.parametrize(
+    ("covariance", "skew", "least", "most"),
+    [(False, 0, 0.93, 0.97), (True, 0, 0.93, 0.97), (False, 1, 0.87, 1), (True, 0.5, 0.87, 1)],
+)
+def test_the_default_intervals_cover(covariance, skew, least, most):
+    """`skew` is the σ of lognormal data, or 0 for normal data."""
     loadings = np.array([[0.9, 0.2], [0.85, 0.25], [0.8, 0.2], [0.8, 0.1], [0.4, -0.75], [0.35, -0.7]])
     matrix = loadings @ loadings.T
     np.fill_diagonal(matrix, 1)
-    truth = np.exp(0.25) * (np.exp(0.25 * matrix) - 1) if skewed else matrix  # the covariances of exp(x / 2)
+    truth = np.exp(skew**2) * (np.exp(skew**2 * matrix) - 1) if skew else matrix
     values = np.linalg.eigvalsh(truth if covariance else truth / truth[0, 0])[::-1][:2]
-    random, covered = np.random.default_rng(0), []
-    for _ in range(700):
+    random, covered = np.random.default_rng(1), []
+    for _ in range(1000):
         rows = random.standard_normal((300, 6)) @ np.linalg.cholesky(matrix).T
-        _, low, high = pca(np.exp(rows / 2) if skewed else rows, covariance=covariance).intervals.table.values[:2].T
+        _, low, high = pca(np.exp(skew * rows) if skew else rows, covariance=covariance).intervals.table.values[:2].T
         covered.append((low <= values) & (values <= high))
-    assert least <= np.mean(covered) <= most
+    print(np.mean(covered, axis=0))
+    assert all(least <= share <= most for share in np.mean(covered, axis=0))
 
 
 def test_strong_skew_is_reported_with_the_intervals():

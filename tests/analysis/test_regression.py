@@ -104,6 +104,7 @@ def test_prediction_intervals_cover(m, n, q):
         values, y = problem(m + 100, n, seed)
         _, low, high = np.asarray(regress(values[:m], y[:m], n_components=q, folds=5).predict(values[m:])).T
         covered.append((low <= y[m:]) & (y[m:] <= high))
+    print(np.mean(covered))
     assert 0.925 <= np.mean(covered) <= 0.975
 
 

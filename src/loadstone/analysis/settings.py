@@ -24,7 +24,7 @@ CHOICES: Mapping[str, Collection[str]] = {
 _WHOLE_NUMBERS = {
     "n_components": (1, None),
     "n_rows": (3, None),
-    "draws": (20, MOST_DRAWS),
+    "draws": (1, MOST_DRAWS),
     "seed": (0, None),
     "groups": (2, 100),
     "quantiles": (2, 1000),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,10 +13,9 @@ from loadstone.analysis.sample import Sample
 from loadstone.analysis.screen import Gaps
 from loadstone.analysis.summary import (
     Summary,
-    Tally,
     block_moments,
     is_wide,
-    merge_tallies,
+    merged,
     summarise,
     summary_of,
     tally,
@@ -37,7 +36,13 @@ SMALL = 100
 """Up to this many rows, the default leaves out one row at a time."""
 MOST_LEFT_OUT = 20_000
 _STACK_CELLS = 2_000_000
-_REFITTED_CELLS = 1_000_000
+_MOST_FOLD_CELLS = 200_000_000
+_REFITTED_CELLS = 30_000_000
+"""Where small eigenvalues matter, folds are refitted from their rows if that reads no more cells than this."""
+
+
+Job = Callable[[], tuple[Floats, int]]
+"""Gives the `_errors` of some folds."""
 
 
 class CrossValidation(NamedTuple):
@@ -57,6 +62,10 @@ def summarise_folds(
         summary = summarise(sample)
         return summary._replace(findings=summary.findings + findings), []
     k = int(folds or FOLDS)
+    if k > FOLDS and k * screen.n_criteria**2 > _MOST_FOLD_CELLS:
+        raise DataError(
+            "too-large", say("So many folds of so many factors would not fit in memory. Lower --folds."), "folds"
+        )
 
     def work(batch: Batch, span: slice) -> tuple[list[Any], Gaps]:
         rows = np.arange(span.start, span.stop)
@@ -70,10 +79,7 @@ def summarise_folds(
         return [block_moments(screen, batch, part.values, part.weights) for part in parts], gaps
 
     def merge(first: tuple[list[Any], Gaps], second: tuple[list[Any], Gaps]) -> tuple[list[Any], Gaps]:
-        pairs: Iterator[Tally] = (
-            merge_tallies((a, Gaps(0)), (b, Gaps(0))) for a, b in zip(first[0], second[0], strict=True)
-        )
-        return [moments for moments, _ in pairs], first[1].merge(second[1])
+        return list(map(merged, first[0], second[0])), first[1].merge(second[1])
 
     found, gaps = sample.reduce_spans(work, merge, positions=True, cells=3_200_000)
     parts = [part for part in found if part is not None]
@@ -88,29 +94,22 @@ def cross_validate(
     sample, whole = summary.sample, summary.moments
     m = int(whole.count)
     local = sample.source.kind != "cluster"
-    folds = folds or ("loo" if m <= SMALL and local else FOLDS)
-    if folds != "loo" and int(folds) > m and summary.gaps.rows > m:
-        folds = m
+    folds = folds or ("loo" if m <= SMALL and local else min(FOLDS, m))
     if folds != "loo" and int(folds) > m:
         raise DataError("too-many-folds", say("--folds cannot be more than the {m:,} rows.", m=m), "folds")
     if folds == "loo" and m > MOST_LEFT_OUT:
         text = say("--folds loo takes at most {most:,} rows. Give a number of folds.", most=MOST_LEFT_OUT)
         raise DataError("too-large", text, "folds")
-    # Where small eigenvalues matter, a table of modest size is refitted from its rows.
-    precise = (
-        whole.root is not None
-        and local
-        and m * len(whole.origin) * (m if folds == "loo" else 1) <= 20 * _REFITTED_CELLS
-    )
+    cells = m * len(whole.origin) * (m if folds == "loo" else int(folds))
+    precise = whole.root is not None and local and cells <= _REFITTED_CELLS
     if folds == "loo" or precise or len(parts) < 2:
         jobs = _by_rows(summary, folds, seed, precise or whole.cross is None)
     else:
         jobs = _by_moments(parts)
     total, most = np.zeros(rank), rank
-    for done, (errors, rows) in enumerate(
-        thread_map(lambda job: job(), jobs) if m > SMALL else (job() for job in jobs), 1
-    ):
-        total += errors[np.minimum(np.arange(rank), len(errors) - 1)] if len(errors) < rank else errors[:rank]
+    results = thread_map(lambda job: job(), jobs) if m > SMALL else (job() for job in jobs)
+    for done, (errors, rows) in enumerate(results, 1):
+        total += errors.take(np.arange(rank), mode="clip")  # a fold with fewer components uses all that it has
         most = min(most, rows - 1)
         if len(jobs) > 1:
             progress.advance(say("Cross-validation"), done / len(jobs))
@@ -123,15 +122,19 @@ def _errors(train: Moments, test: Moments, scale: float) -> tuple[Floats, int]:
     return errors.reshape(-1, errors.shape[-1]).sum(axis=0), int(np.min(train.count))
 
 
-def _by_moments(parts: list[Moments]) -> list[Any]:
+def _by_moments(parts: list[Moments]) -> list[Job]:
     """A fold's training moments are those of the other folds, merged."""
     folds, k = stack(parts), len(parts)
     scale, others = folds.scale[:, -1].max(), ~np.eye(k, dtype=bool)
     runs = spans(k, _STACK_CELLS // (folds.origin.shape[1] * max(k, folds.origin.shape[1])))
-    return [lambda run=run: _errors(pool(folds, others[run]), folds.at(run), scale) for run in runs]
+
+    def errors(run: slice) -> tuple[Floats, int]:
+        return _errors(pool(folds, others[run]), folds.at(run), scale)
+
+    return [functools.partial(errors, run) for run in runs]
 
 
-def _by_rows(summary: Summary, folds: int | str, seed: int, refit: bool) -> list[Any]:
+def _by_rows(summary: Summary, folds: int | str, seed: int, refit: bool) -> list[Job]:
     """Folds of a table in memory. Single rows are taken out of the moments, unless `refit` is set or that cancels."""
     whole, sample = summary.moments, summary.sample.loaded(say("Leaving out each row"))
     screen = sample.screen
@@ -159,5 +162,5 @@ def _by_rows(summary: Summary, folds: int | str, seed: int, refit: bool) -> list
         return np.sum(found, axis=0), m - 1
 
     if refit or folds != "loo":
-        return [lambda fold=fold: from_rows(fold) for fold in np.unique(dealt).tolist()]
-    return [lambda run=run: from_downdate(run) for run in spans(m, _STACK_CELLS // 8 // values.shape[1] ** 2)]
+        return [functools.partial(from_rows, fold) for fold in np.unique(dealt).tolist()]
+    return [functools.partial(from_downdate, run) for run in spans(m, _STACK_CELLS // 8 // values.shape[1] ** 2)]

@@ -101,10 +101,13 @@ class Choices:
             before = self.marks.column("response")
             cleared = self if before is None else self._changed(f"role:{before}", "")
             return cleared._changed(f"role:{value}", "response") if value else cleared
-        if kind == "row" and value in ("", "drop", "keep", "without"):
+        if kind == "row" and value in ("", "drop", "keep"):
             return self._marked(rows=_put(self.marks.rows, subject, value or None))
-        if control == "without":
-            return self._changed(f"row:{value}", "without") if value else self
+        if kind == "without":
+            names, place = self.marks.marked("without"), _place(subject, limits.MARKS)
+            names[place : place + 1] = [value] if value else []
+            settled = {name: mark for name, mark in self.marks.rows.items() if mark != "without"}
+            return self._marked(rows=settled | dict.fromkeys(names, "without"))
         if kind == "cell":
             row, _, column = subject.partition(":")
             cell = Cell(_place(row, limits.CELLS), _place(column, limits.COLUMNS))

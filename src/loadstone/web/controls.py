@@ -139,7 +139,6 @@ class Button(NamedTuple):
 class Group(NamedTuple):
     title: Words
     controls: Sequence[Control]
-    buttons: Sequence[Button] = ()
 
 
 def option(work: Work, key: str, values: Mapping[str, Words] | None = None) -> Control:
@@ -197,13 +196,15 @@ def directions(work: Work) -> list[Control]:
 
 
 def _leaving_out(work: Work) -> Group:
-    names = work.row_names(_LISTED_ROWS + 1)
-    values = {"": "–"} | {name: name for name in names} if len(names) <= _LISTED_ROWS else None
-    back = [
-        Button(say('Put back "{name}"', name=name), [(f"row:{name}", "")])
-        for name in work.choices.marks.marked("without")
-    ]
-    return Group(say("What if"), [Control("without", LABELS["without"], "", values)], back)
+    """A list for each alternative that is left out, and one for another. A long table has fields to type in."""
+    names, without = work.row_names(_LISTED_ROWS + 1), work.choices.marks.marked("without")
+
+    def control(place: int, own: str) -> Control:
+        values: dict[str, Words] = {"": NONE, **{name: name for name in names if name not in without or name == own}}
+        label = say("And also") if place else LABELS["without"]
+        return Control(f"without:{place}", label, own, values if len(names) <= _LISTED_ROWS else None)
+
+    return Group(say("What if"), [control(place, own) for place, own in enumerate([*without, ""])])
 
 
 def _component_names(work: Work) -> Group:

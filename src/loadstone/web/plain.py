@@ -18,20 +18,24 @@ _NAMES: Mapping[str, Words] = {
     "--component-names": say("Names"),
     "--drop-row": LABELS["without"],
     "--keep-row": say("Keep"),
-    "--criteria": ROLES["criterion"],
-    "--all-benefit": ROLES["benefit"],
-    "--cost": ROLES["cost"],
-    "--label": ROLES["label"],
-    "--row-weights": ROLES["weight"],
-    "--exclude": ROLES["ignored"],
+}
+_ROLES = {
+    "--criteria": "criterion",
+    "--all-benefit": "benefit",
+    "--cost": "cost",
+    "--label": "label",
+    "--row-weights": "weight",
+    "--exclude": "ignored",
 }
 
 
 def without_flags(words: Any, lang: str) -> str:
-    """Render a message, with "--components 3" as “Components kept: 3” and "--exclude" as “Ignored”."""
+    """Render a message, with "--components 3" as “Components kept: 3” and "--scheme" as “Scheme”."""
 
     def name(match: re.Match[str]) -> str:
         found, after = match[1], match[2] or ""
+        if found in _ROLES:
+            return render(say("the role “{role}”", role=ROLES[_ROLES[found]]), lang) + match[0][len(found) :]
         if found not in _NAMES:
             return match[0]
         value = after if after.isdecimal() else VALUES.get(_KEYS.get(found, ""), {}).get(after) if after else None

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from loadstone.errors import Cell, LoadstoneError
-from loadstone.locale import Joined, Words, count, joined, say
+from loadstone.locale import Joined, Text, Words, count, joined, say
 from loadstone.tables import Preview
 from loadstone.web import controls
 from loadstone.web.controls import VALUES, Button, Control
@@ -40,13 +40,13 @@ def _ignoring(name: str) -> Button:
 
 
 def _about_cells(error: LoadstoneError, table: Preview) -> Question:
-    cells = error.cells
+    cells = [cell for cell in error.cells if cell.row in table.rows]
     if error.code == "ambiguous-decimal":
         text: Words = say("The marked cells can be read in two ways, and no other cell settles which is meant.")
         return Question(say("Which is the decimal mark?"), text, _answers("decimal", error.choices), cells)
+    first, *more = error.text.parts if isinstance(error.text, Joined) else [error.text]
     if error.code == "missing-cells":
-        where = error.text.parts[0] if isinstance(error.text, Joined) else error.text
-        text = joined([where, say("Type the values into the marked cells, or choose what to do.")])
+        text = joined([first, say("Type the values into the marked cells, or choose what to do.")])
         return Question(say("What about the missing cells?"), text, _answers("missing", error.choices), cells)
     names = dict.fromkeys(table.names.get(cell.row if table.transposed else cell.column) for cell in cells)
     emptied = [(f"cell:{row}:{column}", "") for row, column in cells]
@@ -55,14 +55,17 @@ def _about_cells(error: LoadstoneError, table: Preview) -> Question:
     ]
     buttons += [_ignoring(name) for name in list(names)[:3] if name]
     title = count("A cell needs correcting", "Some cells need correcting", len(cells))
-    return Question(title, joined([error.text, say("You can type in the marked cells below.")]), buttons, cells)
+    if isinstance(first, Text) and "--exclude" in first.template:
+        first = say('{where}: "{cell}" is not a number.', **first.parameters)
+    text = joined([first, *more, say("Type the right values into the marked cells, or choose what to do.")])
+    return Question(title, text, buttons, cells)
 
 
 def question_of(error: LoadstoneError, work: Work) -> Question:
     """The page's own wording for the reader's common questions, and the library's for the rest."""
     code, table = error.code, work.table
     if code in ("ambiguous-decimal", "missing-cells") or (code in ("bad-cell", "infinite-cells") and error.cells):
-        return _about_cells(error, table)
+        return _about_cells(error, work.table_around(error.cells))
     if code == "several-sheets":
         text = say("Several sheets of this workbook hold tables. You can change to another later.")
         return Question(say("Which sheet should be read?"), text, _answers("sheet", error.choices))

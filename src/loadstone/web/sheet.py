@@ -79,11 +79,11 @@ def sheet_of(work: Work, faults: Sequence[Cell] = ()) -> Sheet:
         return Entry(text, Control(f"cell:{cell.row}:{cell.column}", label, text), cell in at_fault)
 
     def keeping(line: int) -> Button | None:
+        if roles.get(line) not in ("summary", "bare"):
+            return None
         labels = [at for at, name in table.names.items() if work.roles[name] == "label"]
         name = " ".join(filter(None, (entry(line, at).text for at in labels)))
-        return (
-            Button(say("Keep"), [(f"row:{name}", "keep")]) if name and roles.get(line) in ("summary", "bare") else None
-        )
+        return Button(say("Keep"), [(f"row:{name}", "keep")]) if name else None
 
     wanted = {*map(line_of, edits), *(line for line, role in roles.items() if role == "header")}
     wanted |= {line_of(cell) + step for cell in faults for step in (-1, 0, 1)}
@@ -91,14 +91,16 @@ def sheet_of(work: Work, faults: Sequence[Cell] = ()) -> Sheet:
         most = max(8, min(SHOWN_ROWS, _SHOWN_CELLS // max(len(columns), 1)))
         wanted |= {*range(most), *list(lines)[-3:], *roles}
     shown = [line for line in lines if line in wanted]
+
+    def heading(column: int) -> Column:
+        name = table.names.get(column)
+        in_use = name is not None and (work.roles[name] != "ignored" or any(entry(at, column).text for at in shown))
+        return Column(
+            str(column + 1) if turned else letters(column), controls.role(work, name) if name and in_use else None
+        )
+
     return Sheet(
-        [
-            Column(
-                str(at + 1) if turned else letters(at),
-                controls.role(work, table.names[at]) if at in table.names else None,
-            )
-            for at in columns
-        ],
+        list(map(heading, columns)),
         [
             Line(
                 letters(line) if turned else str(line + 1),

@@ -18,8 +18,8 @@ from loadstone.web.choices import Choices
 T = TypeVar("T")
 Origin = Literal["file", "pasted", "example"]
 
-_REMEMBERED = 12
-_REMEMBERED_BYTES = 3 * limits.UPLOAD_BYTES
+_REMEMBERED = 16
+_REMEMBERED_BYTES = 6 * limits.UPLOAD_BYTES
 
 
 class Memory:

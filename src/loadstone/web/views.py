@@ -63,6 +63,7 @@ class Results(NamedTuple):
     groups: Sequence[Group] = ()
     question: Question | None = None
     warnings: Sequence[Block] = ()
+    moves: Sequence[Block] = ()
     blocks: Sequence[Block] = ()
     files: Offer | None = None
     repeat: Repeat | None = None
@@ -115,14 +116,16 @@ def _results(work: Work, verb: str, lang: str) -> Results:
         blocks = [*ranking.own_blocks(result, PAPER), weights.weights_grid(result.weights, PAPER, result.directions)]
     else:
         blocks = blocks_of(result, PAPER, shown)
+    moves: list[Block] = []
     if verb in ("weights", "rank") and (without := work.choices.marks.marked("without")):
         with suppress(LoadstoneError):  # the rows left out may be the very ones that cannot be analysed
-            blocks = [*what_moves(work.result_with_all_rows(verb), result, without), *blocks]
+            moves = what_moves(work.result_with_all_rows(verb), result, without)
     notes = [Notice(finding) for finding in findings if finding.level != "warning"]
     return Results(
         controls.groups_of(work, verb),
         None,
         _for_page([Notice(finding) for finding in findings if finding.level == "warning"], lang),
+        moves,
         _for_page([*blocks, *notes, *what_was_read(result)], lang),
         next(offer for offer in downloads.results(work) if offer.verb == verb),
         _repeat(work, verb, lang),

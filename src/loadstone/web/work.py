@@ -83,24 +83,23 @@ class Work:
     @cached_property
     def _columns(self) -> dict[str, Any]:
         """The fewest keywords that give the columns the roles that were asked for."""
-        found, asked = self._found, self._asked
-        wanted = found | asked
+        wanted = self._found | self._asked
+        labels, criteria = _having(wanted, "label"), _having(wanted, *_ANALYSED)
+        needed = {
+            "exclude": _having(self._asked, "ignored"),
+            "row_weights": next(iter(_having(wanted, "weight")), None),
+            "response": next(iter(_having(wanted, "response")), None),
+        }
 
-        def having(*roles: str) -> list[str]:
-            return [name for name, role in wanted.items() if role in roles]
+        def suffice(options: Mapping[str, Any]) -> bool:
+            # The reader judges a column by its neighbours, so a role for one column can change that of another.
+            roles = _roles_in(self._preview(self._reading | dict(options)))
+            return _having(roles, "criterion") == criteria and (not labels or _having(roles, "label") == labels)
 
-        def gained(*roles: str) -> bool:
-            return any(found[name] not in roles for name in having(*roles))
-
-        return _set(
-            {
-                "label": having("label") if gained("label") else None,
-                "criteria": having(*_ANALYSED) if gained(*_ANALYSED) else None,
-                "exclude": [name for name, role in asked.items() if role == "ignored"],
-                "row_weights": next(iter(having("weight")), None),
-                "response": next(iter(having("response")), None),
-            }
-        )
+        for more in ({}, {"label": labels}, {"criteria": criteria}):
+            if suffice(options := _set(needed | more)) and suffice(_without_response(options)):
+                return options
+        return _set(needed | {"label": labels, "criteria": criteria})
 
     @property
     def response(self) -> str | None:
@@ -131,14 +130,14 @@ class Work:
         try:
             screened: Fit | LoadstoneError = self.table.error or self._recall("fit", fit, options)
         except LoadstoneError as error:
-            return error.with_traceback(None)
+            return error
         return screened
 
     @property
     def fit(self) -> Fit:
         """The criteria, read to the last row. Raises whatever question the table still leaves open."""
         if isinstance(self._screened, LoadstoneError):
-            raise self._screened
+            raise self._screened.with_traceback(None)
         return self._screened
 
     @property
@@ -160,15 +159,19 @@ class Work:
 
     @cached_property
     def criteria(self) -> list[str]:
-        return [name for name, role in self.roles.items() if role in _ANALYSED]
+        return _having(self.roles, *_ANALYSED)
 
     @property
     def undirected(self) -> list[str]:
-        return [name for name in self.criteria if self.roles[name] == "criterion"]
+        return _having(self.roles, "criterion")
 
     def row_names(self, most: int) -> list[str]:
-        """The names of the first rows."""
-        batch = next(self.fit.original.source.batches())
+        """The names of the first rows, with any that are left out to see what moves."""
+        options = _set(self._reading | self._columns | {"drop_row": self.choices.marks.marked("drop")})
+        try:
+            batch = next((self._preview(options).source or self.fit.original.source).batches())
+        except LoadstoneError:  # a streamed file can be at fault in a row that is left out
+            batch = next(self.fit.original.source.batches())
         return batch.names(np.arange(min(most, len(batch.values))))
 
     @cached_property
@@ -184,7 +187,7 @@ class Work:
         options = {**self._reading, **self._columns, **self.choices.options}
         ranks = verb in ("rank", "sensitivity", "report") and not self.undirected
         if ranks and any(self.roles[name] != self.declared.get(name) for name in self.criteria):
-            costs = [name for name in self.criteria if self.roles[name] == "cost"]
+            costs = _having(self.roles, "cost")
             options |= {"cost": costs} if costs else {"all_benefit": True}
         idle = set() if ranks else {"method", "normalize", "quantiles"}
         if ranks and options.get("method") == "pc1":
@@ -214,6 +217,10 @@ class Work:
     def result_with_all_rows(self, verb: str) -> Any:
         """The same, with the alternatives that were left out to see what moves."""
         return self._run(verb, _set(self.options(verb) | {"drop_row": self.choices.marks.marked("drop")}))
+
+
+def _having(roles: Mapping[str, str], *wanted: str) -> list[str]:
+    return [name for name, role in roles.items() if role in wanted]
 
 
 def _set(options: Mapping[str, Any]) -> dict[str, Any]:

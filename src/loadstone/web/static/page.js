@@ -127,6 +127,12 @@ function workOnTable() {
   });
   view.addEventListener("htmx:before:request", ({ target }) => target === view && begin());
   view.addEventListener("htmx:finally:request", ({ target }) => target === view && end());
+  view.addEventListener("htmx:after:request", (event) => {
+    const { response, text } = event.detail.ctx;
+    if (response.status < 400) return;
+    event.preventDefault(); // a refusal is text, and must not be taken for HTML
+    complain(text);
+  });
   view.addEventListener("htmx:before:swap", ({ target }) => {
     if (target === view) focused = view.contains(document.activeElement);
   });

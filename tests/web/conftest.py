@@ -1,0 +1,109 @@
+"""A server on a free loopback port, and two ways to visit it: plain requests, and Chromium."""
+
+import re
+import shutil
+import threading
+from html import unescape
+
+import httpx
+import pytest
+import uvicorn
+
+from loadstone.web.app import create_app
+from loadstone.web.server import listen
+
+
+@pytest.fixture(scope="session")
+def address():
+    server = uvicorn.Server(uvicorn.Config(create_app(lambda: server.should_exit), log_level="error", lifespan="off"))
+    with listen(0) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        server.should_exit = True
+        thread.join()
+
+
+class Visitor(httpx.Client):
+    """One browser's requests, with its cookies and the table that it opened last."""
+
+    table = None
+
+    def send_file(self, name, content):
+        return self.post("/tables", files={"file": (name, content)})
+
+    def open(self, file=None, content=None, **form):
+        if file is None:
+            response = self.post("/tables", data=form)
+        else:
+            response = self.send_file(getattr(file, "name", file), file.read_bytes() if content is None else content)
+        assert response.status_code == 303, response.text
+        self.table = response.headers["location"].removesuffix("/table")
+        return self.table
+
+    def choose(self, *changes, status=204):
+        """Each change is "control=value"."""
+        for change in changes:
+            control, _, value = change.partition("=")
+            response = self.post(f"{self.table}/choices", data={control: value})
+            assert response.status_code == status, response.text
+        return response.text
+
+    def fetch(self, path):
+        response = self.get(f"{self.table}/{path}")
+        assert response.status_code == 200, response.text
+        return response
+
+    def view(self, tab):
+        return self.fetch(f"{tab}/view").text
+
+    def text(self, tab):
+        return " ".join(unescape(re.sub(r"<[^>]+>", " ", self.view(tab))).split())
+
+    def code(self, tab, key):
+        return unescape(re.search(rf'<pre id="{key}">(.*?)</pre>', self.view(tab), re.DOTALL)[1])
+
+
+@pytest.fixture
+def visit(address):
+    visitors = []
+
+    def another():
+        visitors.append(Visitor(base_url=address, timeout=120, trust_env=False))
+        return visitors[-1]
+
+    yield another
+    for visitor in visitors:
+        visitor.close()
+
+
+@pytest.fixture
+def visitor(visit):
+    return visit()
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("Chromium is not on PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=30_000)
+    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program, args=quiet) as browser:
+        yield browser
+
+
+@pytest.fixture
+def page(chromium, address):
+    """The start page. A test fails on a script's error, a breach of the security policy or a request elsewhere."""
+    faults = []
+    with chromium.new_context(base_url=address, locale="en-GB") as context:
+        context.set_default_timeout(30_000)
+        page = context.new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: address not in request.url and faults.append(request.url))
+        page.goto("/")
+        yield page
+    assert faults == []

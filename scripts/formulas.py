@@ -17,7 +17,7 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pypandoc
+import pypandoc  # type: ignore[import-untyped]
 
 from loadstone.methods import STEPS
 
@@ -79,7 +79,7 @@ def characters(forms: dict[str, dict[str, str]]) -> set[str]:
 
 def cut_font(path: Path, wanted: set[str]) -> None:
     """The licence asks that a changed font be given another name."""
-    from fontTools import subset
+    from fontTools import subset  # type: ignore[import-untyped]
 
     options = subset.Options(layout_features=["ssty", "flac", "dtls"], flavor="woff", hinting=False)
     font = subset.load_font(path, options)

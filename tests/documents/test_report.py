@@ -21,7 +21,7 @@ from loadstone.documents.html import fragment
 from loadstone.documents.outline import document
 from loadstone.documents.prose import methods_paragraph
 from loadstone.documents.study import Study
-from loadstone.tables import Upload
+from loadstone.tables import Batch, Source, Upload
 
 
 @pytest.fixture
@@ -107,6 +107,14 @@ def test_a_part_that_cannot_be_done_is_named_with_its_reason(study, cases):
     assert "There is no regression. --missing pairwise" in text_of(found.summary())
 
 
+def test_pairwise_needs_no_complete_row(cases):
+    values = np.column_stack([cases["default"][0][name] for name in "ABCDEF"])
+    values[np.arange(24), np.arange(24) % 6] = np.nan
+    blocks = document(Study.of(values, missing="pairwise", draws=20)).blocks
+    assert "biplot" not in {block.name for block in blocks if isinstance(block, Chart)}
+    assert "has the largest weight" in fragment(blocks)
+
+
 def test_findings_come_once_each(study):
     assert [finding.code for finding in study("constant").findings].count("constant-criterion") == 1
     assert "warning" in text_of(study("constant").summary())
@@ -169,6 +177,27 @@ def test_standard_input_serves_the_weights_and_the_regression(tmp_path, no_chart
     assert done.exit_code == 0, done.output
     assert 'of the variance of "Employed"' in done.stdout
     assert "loadstone report - --response Employed" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_stream_with_a_response_keeps_directions_from_its_last_row():
+    values = np.random.default_rng(2).normal(size=(30, 4))
+
+    class Stream(Source):
+        def batches(self):
+            yield from (Batch(values[:20]), Batch(values[20:], 20))
+            self.directions = {"a": 1, "b": -1, "c": 1}
+
+    found = Study.of(Stream(columns=tuple("abcy"), shift=np.zeros(4)), "y", draws=20)
+    assert_allclose(found.ranking.scores, loadstone.rank(values[:, :3], names=list("abc"), cost="b").scores, atol=1e-12)
+
+
+def test_a_cluster_s_report_says_what_needs_the_rows(cases):
+    frames, pandas = pytest.importorskip("dask.dataframe"), pytest.importorskip("pandas")
+    found = Study.of(frames.from_pandas(pandas.DataFrame(cases["default"][0]), npartitions=2), "F", cost="C")
+    assert_allclose(found.weighting.weights.array, loadstone.weigh(cases["default"][0], exclude="F").weights.array)
+    text = text_of(document(found).blocks)
+    assert "There is no sensitivity analysis. Resampling would gather" in text
+    assert "has no checksum" in text
 
 
 @pytest.mark.parametrize(

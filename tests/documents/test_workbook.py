@@ -8,7 +8,6 @@ import pytest
 from numpy.testing import assert_allclose
 
 from loadstone.documents import workbook
-from loadstone.documents.blocks import Heading
 from loadstone.documents.study import Study
 
 EDITS = {
@@ -37,8 +36,7 @@ def lookup(found, heading, names):
 def written(cases, study, lean):
     def steps_only(name):
         whole = lean(study(name))
-        second = [i for i, block in enumerate(whole.blocks) if isinstance(block, Heading)][1]
-        return whole._replace(blocks=whole.blocks[: second + 1])
+        return whole._replace(blocks=whole.blocks[: whole.opening])
 
     return {name: workbook.write(study(name), steps_only(name)) for name in cases}
 

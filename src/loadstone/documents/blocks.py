@@ -179,5 +179,11 @@ class Document(NamedTuple):
     blocks: Sequence[Block]
     lang: str
 
+    @property
+    def opening(self) -> int:
+        """The number of blocks in the first section, which is the answer. The contents follow it."""
+        headings = [place for place, block in enumerate(self.blocks) if isinstance(block, Heading)]
+        return headings[1] if len(headings) > 1 else len(self.blocks)
+
 
 CONTENTS = say("Contents")

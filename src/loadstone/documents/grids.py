@@ -33,7 +33,7 @@ class View(NamedTuple):
 
 
 SCREEN = View(60, 8, brief=True)
-PAPER = View(60, 8, examples=6, part=15)
+PAPER = View(60, 8)
 
 
 def part_note(shown: int, total: int, by_size: bool = False) -> Words | None:

@@ -19,6 +19,7 @@ from loadstone.documents.blocks import (
     Grid,
     Heading,
     Notice,
+    Number,
     Paragraph,
     shown,
 )
@@ -121,7 +122,8 @@ def _rows(grid: Grid, kinds: list[Markup], lang: str) -> Iterator[Markup]:
         cells = []
         for j, cell in enumerate(row):
             text = Markup("<strong>{}</strong>" if (i, j) in grid.strong else "{}").format(shown(cell, lang))
-            cells.append(f"<td{kinds[j]}>{text}</td>" if j else f'<th scope="row"{kinds[j]}>{text}</th>')
+            kind = ' class="number words"' if kinds[j] and not isinstance(cell, Number) else kinds[j]
+            cells.append(f"<td{kind}>{text}</td>" if j else f'<th scope="row"{kind}>{text}</th>')
         if bars:
             bar = f'<svg width="120" height="10"><rect width="{bars[i]:.1%}" height="100%"/></svg>'
             cells.append(f'<td class="bar" aria-hidden="true">{bar}</td>')

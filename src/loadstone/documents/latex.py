@@ -42,7 +42,6 @@ _SERIFS = ("CMU Serif", "Libertinus Serif", "Times New Roman", "Liberation Serif
 _MONOSPACED = ("CMU Typewriter Text", "DejaVu Sans Mono", "Courier New")
 _EAST_ASIAN = ("Noto Serif CJK SC", "Noto Sans CJK SC", "SimSun", "Songti SC", "WenQuanYi Zen Hei")
 _TONES = {"plain": "{}", "lead": r"\textbf{{{}}}", "aside": r"{{\small {}\par}}"}
-_MOST_ON_ONE_PAGE = 20
 
 
 def escape(text: str, longest: int = 60) -> str:
@@ -73,9 +72,7 @@ def write(document: Document, folder: str) -> tuple[bytes, dict[str, bytes]]:
             parts.append(rf"\reportfigure{{{path}}}{{{text(block.caption)}}}")
         else:
             parts.append(_table(block, lang) if isinstance(block, Grid) else _prose(block, lang))
-    second = [i for i, block in enumerate(document.blocks) if isinstance(block, Heading)][1:2]
-    for place in second:
-        parts.insert(place, r"\tableofcontents")
+    parts.insert(document.opening, r"\tableofcontents")
     names = {"table": say("Table"), "figure": say("Figure"), "contents": CONTENTS, "subtitle": document.subtitle}
     fields = {key: text(words) for key, words in names.items()}
     fields |= {"title": escape(shown(document.title, lang), 36), "body": "\n\n".join(parts)}
@@ -125,7 +122,7 @@ def _prose(block: Block, lang: str) -> str:
 
 
 def _table(grid: Grid, lang: str) -> str:
-    cells, size, widths, numeric = lay_out(grid, lang)
+    cells, size, widths, numeric, short = lay_out(grid, lang)
     columns = "".join(f"{'R' if numbers else 'L'}{{{width}pt}}" for width, numbers in zip(widths, numeric, strict=True))
     lines = []
     for i, row in enumerate(cells):
@@ -135,7 +132,7 @@ def _table(grid: Grid, lang: str) -> str:
     head, type_size = rf"\toprule {lines[0]} \midrule", rf"\fontsize{{{size}}}{{{size + 2.5}}}\selectfont"
     caption = rf"\caption{{{escape(shown(grid.caption, lang))}}}"
     remarks = [rf"\remarks{{{escape(shown(grid.remarks, lang))}}}"] if grid.remarks else []
-    if len(cells) <= _MOST_ON_ONE_PAGE:
+    if short:
         start = [r"\begin{table}[H]", caption, rf"{type_size}\begin{{tabular}}{{{columns}}}", head]
         return "\n".join([*start, *lines[1:], r"\bottomrule\end{tabular}", *remarks, r"\end{table}"])
     start = [rf"{{{type_size}\begin{{longtable}}[l]{{{columns}}}", rf"{caption} \\"]

@@ -18,15 +18,20 @@ def _narrow(batch: Batch, kept: list[int]) -> Batch:
 
 @dataclass(kw_only=True)
 class _Narrowed(Source):
+    """A file may declare its directions in its last row, so they are taken over after each pass."""
+
     whole: Source
     kept: list[int]
 
     def batches(self) -> Iterator[Batch]:
-        return (_narrow(batch, self.kept) for batch in self.whole.batches())
+        yield from (_narrow(batch, self.kept) for batch in self.whole.batches())
+        self.directions = self.whole.directions
 
     def reduce(self, work: Callable[[Batch], T], merge: Callable[[T, T], T], positions: bool = False) -> T:
         kept = self.kept  # the work may travel to a cluster, and must not take the source along
-        return self.whole.reduce(lambda batch: work(_narrow(batch, kept)), merge, positions)
+        found = self.whole.reduce(lambda batch: work(_narrow(batch, kept)), merge, positions)
+        self.directions = self.whole.directions
+        return found
 
 
 def without_column(source: Source, column: int) -> Source:

@@ -32,10 +32,13 @@ from loadstone.methods import CHAPTERS
 from loadstone.methods.references import REFERENCES
 from loadstone.version import __version__
 
+_VIEW = PAPER._replace(examples=6, part=15)
+_WEIGHTS = PAPER._replace(rows=120, part=30)
+
 
 def document(study: Study, ending: str = ".html", lang: str = "en") -> Document:
     """The whole report. `ending` is its format, for the command that repeats it."""
-    method = worked_steps(study.results, PAPER, [*study.details, "tables"])  # the charts use squared cosines
+    method = worked_steps(study.results, _VIEW, [*study.details, "tables"])  # the charts use squared cosines
     blocks: list[Block] = [
         Heading(say("Summary")),
         *study.summary(),
@@ -72,13 +75,15 @@ def _reading(study: Study) -> list[Block]:
 
 
 def _results(study: Study) -> list[Block]:
-    found = blocks_of(study.components, PAPER, study.details)
-    weighed = weights.blocks(study.weighting, PAPER, study.ranking.directions if study.ranking else None)
+    found = blocks_of(study.components, _VIEW, study.details)
+    if "groups" not in study.details:  # there are no rows with scores to draw
+        found = [block for block in found if not (isinstance(block, Chart) and block.name == "biplot")]
+    weighed = weights.blocks(study.weighting, _WEIGHTS, study.ranking.directions if study.ranking else None)
     found += [block for block in weighed if not (study.sensitivity and isinstance(block, Chart))]
     if study.ranking:
-        found += ranking.own_blocks(study.ranking, PAPER)
+        found += ranking.own_blocks(study.ranking, _VIEW)
     for result in (study.sensitivity, study.regression):
-        found += blocks_of(result, PAPER) if result else []
+        found += blocks_of(result, _VIEW) if result else []
     return found
 
 

@@ -37,6 +37,7 @@ def write(document: Document) -> bytes:
             "title": shown(document.title, lang),
             "subtitle": shown(document.subtitle, lang),
             "contents": shown(CONTENTS, lang),
+            "opening": document.opening,
             "lang": lang,
             "width": TEXT_WIDTH,
             "padding": PADDING,

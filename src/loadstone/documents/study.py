@@ -102,7 +102,9 @@ class Study:
     @property
     def details(self) -> tuple[str, ...]:
         """The details of the component analysis that a report shows."""
-        return self.components.details(["intervals", *["outliers", "groups"] * self.fit.has_rows])
+        gaps = self.fit.summary.gaps
+        scored = self.fit.has_rows and (self.fit.settings.missing != "pairwise" or gaps.rows - gaps.holed > 1)
+        return self.components.details(["intervals", *["outliers", "groups"] * scored])
 
     @cached_property
     def checksum(self) -> str | None:

@@ -10,7 +10,7 @@ import matplotlib
 import numpy as np
 from matplotlib.ft2font import FT2Font
 
-from loadstone.documents.blocks import Grid, shown
+from loadstone.documents.blocks import Grid, Number, shown
 
 TEXT_WIDTH = 470.0
 """Points between the margins of an A4 page."""
@@ -24,15 +24,20 @@ FIGURE_HEIGHT = 560.0
 _SIZES = (9.0, 8.5, 8.0, 7.5, 7.0, 6.5, 6.0)
 _LEAST_WIDTH = 260.0
 _SLACK = 0.15
+_SHORT_LINES = 26
 
 
 class Layout(NamedTuple):
-    """A table's text, header first, with its type size and column widths in points, without their padding."""
+    """A table's text, header first, with its type size and column widths in points, without their padding.
+
+    A `short` table is kept on one page.
+    """
 
     cells: list[list[str]]
     size: float
     widths: list[float]
     numeric: list[bool]
+    short: bool
 
 
 def ems(text: str, bold: bool = False) -> float:
@@ -63,12 +68,16 @@ def lay_out(grid: Grid, lang: str, breadth: float = 1.0) -> Layout:
         texts = [(text, i == 0 or (i - 1, j) in grid.strong) for i, text in enumerate(column)]
         heading, *body = (ems(text, bold) for text, bold in texts)
         word = max((ems(word[:LONG_WORD], bold) for text, bold in texts for word in text.split()), default=1.0)
-        least = max(word, min(max(body, default=0.0), 12.0 if numeric[j] else 6.0))
-        needs.append((least, max(least, heading, *body)))
-    least_ems, full_ems = (np.array(needs).T + _SLACK) * breadth
+        numbers = [width for width, row in zip(body, grid.rows, strict=True) if isinstance(row[j], Number)]
+        firm = max([*numbers, min(word, 3.0)])
+        least = max(firm, word, min(max(body, default=0.0), 0.0 if numeric[j] else 6.0))
+        needs.append((firm, least, max(least, heading, *body)))
+    firm_ems, least_ems, full_ems = (np.array(needs).T + _SLACK) * breadth
     size = next((size for size in _SIZES if least_ems.sum() * size <= room), _SIZES[-1])
-    widths = least_ems * min(size, room / least_ems.sum())
-    if (wanted := full_ems * size - widths).sum() > 0:
-        widths += wanted * min(1.0, (room - widths.sum()) / wanted.sum())
+    widths = firm_ems * min(size, room / firm_ems.sum())
+    for aim in (least_ems, full_ems):
+        if (wanted := np.maximum(aim * size - widths, 0)).any():
+            widths += wanted * min(1.0, (room - widths.sum()) / wanted.sum())
     widths += max(0.0, _LEAST_WIDTH - widths.sum()) / len(widths)
-    return Layout(cells, size, np.minimum(widths, room).round(1).tolist(), numeric)
+    lines = sum(np.ceil([ems(text) * size * breadth for text in row] / widths).max() for row in cells)
+    return Layout(cells, size, widths.round(1).tolist(), numeric, bool(lines <= _SHORT_LINES))

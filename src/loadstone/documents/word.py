@@ -33,7 +33,6 @@ _STYLES = {  # size, space before and space after in points, and whether it is b
     "Code": (9, 2, 8, False),
 }
 _TONES = {"plain": "Normal", "lead": "Lead", "aside": "Aside"}
-_MOST_KEPT_TOGETHER = 25
 _RULES = """<w:style {} w:type="table" w:customStyle="1" w:styleId="Ruled"><w:name w:val="Ruled"/>
 <w:basedOn w:val="TableNormal"/><w:tblPr><w:tblBorders><w:top w:val="single" w:sz="8" w:color="000000"/>
 <w:bottom w:val="single" w:sz="8" w:color="000000"/></w:tblBorders><w:tblCellMar><w:left w:w="{padding}" w:type="dxa"/>
@@ -123,7 +122,7 @@ def _caption(file: Any, block: Grid | Chart, lang: str, style: str, sequence: st
 
 
 def _table(file: Any, grid: Grid, lang: str) -> None:
-    cells, size, widths, numeric = lay_out(grid, lang)
+    cells, size, widths, numeric, short = lay_out(grid, lang)
     _caption(file, grid, lang, "Caption", "Table")
     table = file.add_table(len(cells), len(widths), "Ruled")
     table.autofit = False
@@ -133,7 +132,7 @@ def _table(file: Any, grid: Grid, lang: str) -> None:
     for i, (row, texts) in enumerate(zip(table.rows, cells, strict=True)):
         for rule in ("cantSplit", "tblHeader")[: 1 if i else 2]:
             row._tr.get_or_add_trPr().append(parse_xml(f"<w:{rule} {nsdecls('w')}/>"))
-        together = len(cells) <= _MOST_KEPT_TOGETHER or i < 3
+        together = short or i < 3
         for j, (cell, text) in enumerate(zip(row.cells, texts, strict=True)):
             cell.width, paragraph = Pt(widths[j] + 2 * PADDING), cell.paragraphs[0]
             paragraph._p.style = style  # setting it by name would search the styles for every cell

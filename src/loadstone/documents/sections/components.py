@@ -39,14 +39,13 @@ def eigenvalue_grid(result: Components, view: View) -> Grid:
     if simulated and not result.fit.settings.covariance and len(simulated.thresholds) >= len(table):
         columns.append((say("By chance"), simulated.thresholds, ".3f"))
         explanation.append(say("“By chance” is what uncorrelated data of this size exceed only one time in twenty."))
+    rows = min(result.n_components + 2, 8) if view.brief else max(min(result.n_components + 5, view.rows), 12)
     grid = columns_grid(
         say("Eigenvalues"),
         COMPONENT,
         table.rows,
         columns,
-        view._replace(
-            rows=min(result.n_components + 2, 8) if view.brief else max(min(result.n_components + 5, view.rows), 12)
-        ),
+        view._replace(rows=rows, part=rows),
         explanation=joined(explanation),
         bars=1,
     )

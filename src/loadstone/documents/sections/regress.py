@@ -69,7 +69,7 @@ def choice_sentence(result: Regression) -> Words:
 
 def _choice(result: Regression, view: View) -> list[Block]:
     rmse, folds = result.cross_validation
-    k = len(rmse)
+    k, rows = len(rmse), max(min(result.n_components + 5, view.rows), 20)
     grid = columns_grid(
         say("Cross-validation, leaving out one row at a time")
         if folds == "loo"
@@ -83,7 +83,7 @@ def _choice(result: Regression, view: View) -> list[Block]:
             ("R²", 1 - result.unexplained, ".4f"),
             (say("Error"), rmse, SIGNIFICANT),
         ],
-        view,
+        view if view.brief else view._replace(rows=rows, part=rows),
         explanation=say(
             "The error is the typical size of a miss on rows that the fit has not seen, in the response's unit. "
             "The line in bold is the one in use."

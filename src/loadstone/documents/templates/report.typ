@@ -17,7 +17,7 @@
 }
 #let aside(body) = text(size: 9pt, fill: luma(60), body)
 
-#let ruled(part) = block(breakable: part.cells.len() > 25, above: 1.4em, below: 1.4em, {
+#let ruled(part) = block(breakable: not part.short, above: 1.4em, below: 1.4em, {
   block(sticky: true, below: 0.6em, text(size: 9.5pt, strong(part.title)))
   let row(i) = part.cells.at(i).enumerate().map(((j, cell)) => {
     let body = loose(report.long, cell)
@@ -69,9 +69,7 @@
 #aside(report.subtitle)
 #line(length: 100%, stroke: 0.8pt)
 
-// The contents follow the first section, which is the answer.
-#let second = report.blocks.slice(1).position(part => part.kind == "heading") + 1
 #for (place, part) in report.blocks.enumerate() {
-  if place == second { outline(title: report.contents, depth: 1) }
+  if place == report.opening { outline(title: report.contents, depth: 1) }
   laid-out.at(part.kind)(part)
 }

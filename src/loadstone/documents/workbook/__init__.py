@@ -30,12 +30,11 @@ def write(study: Study, document: Document) -> bytes:
         remarks = _trace(book, study)
         if book.checks:
             _show_check(book, front)
-        second = [i for i, block in enumerate(document.blocks) if isinstance(block, Heading)][1]
         rest = book.sheet(say("Report"), title=document.title)
         rest.cells.set_portrait()
         rest.paragraph(say("This sheet is a record of the run. Its numbers do not follow changes to the data."))
-        write_blocks(rest, document.blocks[second:])
-        write_blocks(front, [*document.blocks[:second], Heading(say("How to use this workbook"))])
+        write_blocks(rest, document.blocks[document.opening :])
+        write_blocks(front, [*document.blocks[: document.opening], Heading(say("How to use this workbook"))])
         for remark in remarks:
             front.paragraph(remark)
         for sheet in book.sheets[1:]:

@@ -23,7 +23,7 @@ from loadstone.documents.blocks import (
     Number,
     shown,
 )
-from loadstone.documents.workbook.sheets import ROW_POINTS, Sheet, significant
+from loadstone.documents.workbook.sheets import ROW_POINTS, Sheet, aligned, significant
 from loadstone.locale import joined
 
 _GREY = "#444444"
@@ -70,14 +70,12 @@ def _table(sheet: Sheet, grid: Grid) -> None:
     sheet.header(grid.title, grid.header, numeric)
     for i, row in enumerate(grid.rows):
         for j, cell in enumerate(row):
-            look = {"bold": (i, j) in grid.strong, "align": "right" if numeric[j] else "left"}
+            look = {"bold": (i, j) in grid.strong, **aligned(j, numeric[j])}
             if isinstance(cell, Number) and cell.value is not None and isfinite(cell.value):
                 style = sheet.book.format(num_format=_number_format(cell.value, cell.spec), **look)
                 sheet.cells.write_number(sheet.top, j, cell.value, style)
             else:
-                sheet.text(
-                    sheet.top, j, shown(cell, sheet.book.lang), text_wrap=True, indent=int(j and not numeric[j]), **look
-                )
+                sheet.text(sheet.top, j, shown(cell, sheet.book.lang), text_wrap=True, **look)
         sheet.make_room(["" if isinstance(cell, Number) else cell for cell in row])
     if grid.remarks:
         sheet.paragraph(grid.remarks, size=10, font_color=_GREY)

@@ -35,7 +35,10 @@ def methods():
             cited = "; ".join(f"{', '.join(work.surnames)} ({work.year})" for work in works)
             function = f"{step.function.__module__}.{step.function.__qualname__}"
             lines += [f"### {step.title}", *(f"```math\n{latex}\n```" for latex in step.latex)]
-            lines += [str(step.explanation), f"Source: {cited}. Code: `{function}`."]
+            lines += [
+                str(step.explanation),
+                f"{'Background' if step.common else 'Source'}: {cited}. Code: `{function}`.",
+            ]
     lines += ["## References", "\n".join(sorted(f"- {work}" for work in REFERENCES.values()))]
     return "\n\n".join(lines) + "\n"
 

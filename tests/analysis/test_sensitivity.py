@@ -65,7 +65,7 @@ def test_dropped_rows_take_no_part():
 
 
 def test_draws_repeat_whatever_the_threads_and_batches(monkeypatch):
-    monkeypatch.setattr("loadstone.analysis.refits._LOADED_CELLS", 0)
+    monkeypatch.setattr("loadstone.analysis.fit._HELD_CELLS", 0)
     values = made_up(20_000, 4)
     first = bootstrap(values, draws=60)
     with threadpool_limits(1):
@@ -162,7 +162,7 @@ def test_screening_finds_the_rows_that_matter(monkeypatch):
 def test_the_verdict_follows_the_numbers():
     values = made_up(200, 5)
     values[17] = values.max(axis=0)
-    assert sensitivity(values, all_benefit=True).verdict.startswith('The winner holds: "18" is first in 100%')
+    assert sensitivity(values, all_benefit=True).verdict.startswith('The winner holds: "18" is first in 100.0%')
     shaky = on_reference(sensitivity, "usarrests")
-    assert 'matters most is --components 2, which moves the weight of "UrbanPop"' in shaky.verdict
+    assert 'matters most: with 2 components, the weight of "UrbanPop"' in shaky.verdict
     assert "UrbanPop" not in shaky.firm

@@ -86,7 +86,7 @@ def test_dependent_columns_are_named():
 def test_an_eigenvalue_near_one_reports_the_largest_change():
     expected = reference("usarrests")["weights"]["communality"]
     message = finding(on_reference(weigh, "usarrests"), "near-cut")
-    assert f'"UrbanPop", from {expected["q1"][2]:.3f} to {expected["q2"][2]:.3f}' in message
+    assert f'"UrbanPop", from {expected["q1"][2]:#.3g} to {expected["q2"][2]:#.3g}' in message
     assert "near-cut" not in codes(on_reference(weigh, "usarrests", n_components=1))
 
 

@@ -303,7 +303,7 @@ class Components(Savable):
             raise OptionError("bad-option", text)
         if "all" in wanted:
             too_wide = self.fit.core.cross is None and self.spectrum.size > MOST_SQUARE
-            wanted |= set(DETAILS) - set(() if self.fit.has_rows else ("outliers", "groups"))
+            wanted |= set(DETAILS) - set(() if self.fit.has_scores else ("outliers", "groups"))
             wanted -= {"decomposition"} if too_wide else set()
         return tuple(part for part in DETAILS if part in wanted)
 
@@ -313,7 +313,7 @@ class Components(Savable):
             "tests": ["equal_eigenvalues"],
             "tables": ["score_coefficients", "criterion_correlations", "cos2", "contributions"],
             "decomposition": ["correlations", "reproduced", "residuals"],
-            "geometry": ["angles", "distortion"] if self.fit.has_rows else ["angles"],
+            "geometry": ["angles", "distortion"] if self.fit.has_scores else ["angles"],
         }
         return {name: getattr(self, name) for part in self.details(show) for name in names.get(part, [part])}
 
@@ -365,7 +365,7 @@ class Components(Savable):
             "tables": [steps.QUALITY],
             "blocks": [steps.BLOCKS],
             "decomposition": [steps.QUALITY, steps.REPRODUCE],
-            "geometry": [steps.ANGLES, steps.ELLIPSE, *[steps.DISTORTION] * self.fit.has_rows],
+            "geometry": [steps.ANGLES, steps.ELLIPSE, *[steps.DISTORTION] * self.fit.has_scores],
             "outliers": [steps.OUTLIERS],
             "groups": [steps.WARD if few else steps.K_MEANS],
         }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -25,6 +25,7 @@ from loadstone.numerics.redundancy import dependent_columns
 from loadstone.numerics.spectrum import Spectrum, ill_conditioned
 from loadstone.tables.labelled import Table
 
+_HELD_CELLS = 12_000_000
 MOST_SQUARE = 2000
 """A wide table with more criteria than this gives no table of criteria by criteria."""
 
@@ -77,6 +78,12 @@ class Fit:
         return not self.settings.table.matrix and self.original.source.kind != "cluster"
 
     @property
+    def has_scores(self) -> bool:
+        """Whether there are rows to compare by their scores. Under ``pairwise``, only complete rows have one."""
+        gaps = self.summary.gaps
+        return self.has_rows and (self.settings.missing != "pairwise" or gaps.rows - gaps.holed > 1)
+
+    @property
     def singular(self) -> bool:
         return bool(self.spectrum.rank < len(self.varying))
 
@@ -88,6 +95,15 @@ class Fit:
         if gathers and not self.has_rows:
             raise needs_rows(purpose)
         return self.summary.sample
+
+    def held(self) -> Fit:
+        """The same fit with a streamed table in memory if it is small, for work that reads the rows many times."""
+        source = self.summary.sample.source
+        if source.kind != "stream" or self.summary.gaps.rows * len(source.columns) > _HELD_CELLS:
+            return self
+        sample = self.summary.sample.loaded(say("Resampling"))
+        original = self.original._replace(source=sample.source)
+        return replace(self, original=original, summary=self.summary._replace(sample=sample))
 
     def some_rows(self, most: int, named: bool = True) -> Rows:
         """All rows that can be scored or, if the table has more than `most`, a seeded sample."""

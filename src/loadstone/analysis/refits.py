@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from loadstone.analysis.fit import Fit, fit_summary
+from loadstone.analysis.fit import Fit, fit_summary, fit_table
 from loadstone.analysis.index import spread_of
 from loadstone.analysis.sample import Sample
+from loadstone.analysis.settings import Settings
 from loadstone.analysis.summary import summarise
 from loadstone.analysis.weigher import Weighed, Weigher
 from loadstone.errors import DataError
@@ -23,7 +24,12 @@ from loadstone.numerics.resampling import BLOCK_ROWS
 from loadstone.numerics.spectrum import Spectrum
 from loadstone.numerics.threads import thread_map
 
-_LOADED_CELLS = 10_000_000
+
+def resampled_fit(data: Any, settings: Settings) -> Fit:
+    """The fit of a table whose rows will be resampled, which a matrix and a cluster do not allow."""
+    fit = fit_table(data, settings)
+    fit.sample(say("Resampling"), gathers=True)
+    return fit.held()
 
 
 class Refits(NamedTuple):
@@ -55,13 +61,11 @@ class Refitter:
 
     fit: Fit
 
-    @cached_property
+    @property
     def sample(self) -> Sample:
-        """The rows as they were before any filling or ranking; in memory, if they are few."""
+        """The rows as they were before any filling or ranking."""
         self.fit.sample(say("Resampling"), gathers=True)
-        sample = self.fit.original
-        small = self.fit.summary.gaps.rows * len(sample.source.columns) <= _LOADED_CELLS
-        return sample.loaded(say("Resampling")) if small else sample
+        return self.fit.original
 
     @property
     def m(self) -> int:

@@ -9,9 +9,9 @@ from typing import Any, Unpack
 import numpy as np
 
 from loadstone import progress
-from loadstone.analysis.fit import Fit, fit_table
+from loadstone.analysis.fit import Fit
 from loadstone.analysis.options import WeighOptions
-from loadstone.analysis.refits import Refits, Refitter
+from loadstone.analysis.refits import Refits, Refitter, resampled_fit
 from loadstone.analysis.result import Fitted
 from loadstone.analysis.retaining import DRAWS, component_names
 from loadstone.analysis.screen import Block
@@ -343,7 +343,7 @@ def bootstrap(data: Any, **options: Unpack[WeighOptions]) -> Bootstrap:
     >>> loadstone.bootstrap(loadstone.example("states"), draws=200).samples.shape
     (200, 6)
     """
-    fit = fit_table(data, settle(options, WeighOptions))
+    fit = resampled_fit(data, settle(options, WeighOptions))
     with fit.original.threads():
         return Bootstrap.of(Weighting.of(fit), Refitter(fit))
 
@@ -359,6 +359,6 @@ def leave_one_out(data: Any, **options: Unpack[WeighOptions]) -> LeaveOneOut:
     >>> loadstone.leave_one_out(loadstone.example("states")).table.shape
     (51, 6)
     """
-    fit = fit_table(data, settle(options, WeighOptions))
+    fit = resampled_fit(data, settle(options, WeighOptions))
     with fit.original.threads():
         return LeaveOneOut.of(Weighting.of(fit), Refitter(fit))

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
-from loadstone.analysis.fit import Fit, fit_table
+from loadstone.analysis.fit import Fit
 from loadstone.analysis.options import SensitivityOptions
 from loadstone.analysis.ranking import Ranking
-from loadstone.analysis.refits import Refitter
+from loadstone.analysis.refits import Refitter, resampled_fit
 from loadstone.analysis.resamples import Bootstrap, LeaveOneOut
 from loadstone.analysis.result import Fitted
 from loadstone.analysis.settings import settle
@@ -20,7 +20,7 @@ from loadstone.analysis.variants import Variant, Variants, find_variants
 from loadstone.analysis.weigher import has_directions
 from loadstone.analysis.weighting import Weighting
 from loadstone.findings import Finding, note
-from loadstone.locale import Words, joined, listed, quoted, render, say
+from loadstone.locale import Words, count, joined, listed, quoted, render, say
 from loadstone.methods import Step
 from loadstone.methods import ranking as steps
 from loadstone.methods.weights import SCHEMES
@@ -147,20 +147,21 @@ class Sensitivity(Fitted):
         near = [k for k in upsets["components"] if abs(int(k) - self.n_components) == 1]
         causes: list[Words] = [say("without the row {names}", names=_either(rows))] * bool(rows)
         causes += [say("without the criterion {names}", names=_either(upsets["criterion"]))] * bool(upsets["criterion"])
-        causes += [f"--components {k}" for k in near]
-        causes += [f"--{kind} {key}" for kind in ("scheme", "method") for key in upsets[kind] if key != "equal"]
-        causes += [say("equal weights")] * ("equal" in upsets["scheme"])
+        causes += [_choice("components", k) for k in near]
+        causes += [_choice(kind, key) for kind in ("scheme", "method") for key in upsets[kind]]
         about = {"name": name, "share": share}
         if (table["rank"].array == 1).sum() > 1:
-            text = say('First place is shared. "{name}" is first in {share:.0%} of the draws.', **about)
+            text = say('First place is shared. "{name}" is first in {share:.1%} of the draws.', **about)
         elif share >= 0.9 and not rows:
             text = say(
-                'The winner holds: "{name}" is first in {share:.0%} of the draws, and without any other row.', **about
+                'The winner holds: "{name}" is first in {share:.1%} of the draws, and stays first when any other '
+                "row is left out.",
+                **about,
             )
         elif share >= 0.5:
-            text = say('The winner is likely but not certain: "{name}" is first in {share:.0%} of the draws.', **about)
+            text = say('The winner is likely but not certain: "{name}" is first in {share:.1%} of the draws.', **about)
         else:
-            text = say('The winner does not hold: "{name}" is first in only {share:.0%} of the draws.', **about)
+            text = say('The winner does not hold: "{name}" is first in only {share:.1%} of the draws.', **about)
         if not causes:
             return [text, say("No other scheme, method or neighbouring number of components changes the winner.")]
         return [
@@ -185,11 +186,11 @@ class Sensitivity(Fitted):
         weights, left_out = self.weights.array, self.leave_one_out
         row = int(np.abs(left_out.changes[0]).argmax())
         choices = [
-            (f"--components {v.name}", v)
+            (_choice("components", v.name), v)
             for v in self.variants.by_components
             if abs(int(v.name) - self.n_components) == 1
         ]
-        choices += [(f"--scheme {v.name}", v) for v in self.variants.by_scheme if v.name != "equal"]
+        choices += [(_choice("scheme", v.name), v) for v in self.variants.by_scheme if v.name != "equal"]
 
         def move(after: Any) -> dict[str, Any]:
             j = int(np.abs(after - weights).argmax())
@@ -198,8 +199,8 @@ class Sensitivity(Fitted):
         found: list[Words] = []
         if abs(left_out.changes[0][row]) > 1e-9:
             text = say(
-                'The row that matters most is "{row}": without it, the weight of "{name}" goes from {before:.3f} '
-                "to {after:.3f}.",
+                'The row that matters most is "{row}": without it, the weight of "{name}" goes from {before:#.3g} '
+                "to {after:#.3g}.",
                 row=left_out.labels[row],
                 **move(left_out.refits.weights[row]),
             )
@@ -207,9 +208,8 @@ class Sensitivity(Fitted):
         moves = [(np.abs(variant.weights - weights).max(), option, variant) for option, variant in choices if variant.q]
         if moves and (largest := max(moves, key=lambda entry: entry[0]))[0] > 1e-9:
             text = say(
-                'The choice that matters most is {option}, which moves the weight of "{name}" from {before:.3f} '
-                "to {after:.3f}.",
-                option=largest[1],
+                'One choice matters most: {choice}, the weight of "{name}" goes from {before:#.3g} to {after:#.3g}.',
+                choice=largest[1],
                 **move(largest[2].weights),
             )
             found.append(text)
@@ -272,6 +272,14 @@ class Sensitivity(Fitted):
         return [*(self.ranking or self.weighting).findings, *self.own_findings]
 
 
+def _choice(kind: str, name: str) -> Words:
+    if kind == "components":
+        return count("with {n} component", "with {n:,} components", int(name))
+    if name == "equal":
+        return say("with equal weights")
+    return say("with the scheme {name}", name=name) if kind == "scheme" else say("with the method {name}", name=name)
+
+
 def _either(names: list[str]) -> Words:
     return joined(quoted(names, 4), " / ")
 
@@ -293,6 +301,5 @@ def sensitivity(data: Any, **options: Unpack[SensitivityOptions]) -> Sensitivity
     >>> result.ranks.intervals.columns
     ('rank', 'low', 'high', 'first')
     """
-    weighting = Weighting.of(fit_table(data, settle(options, SensitivityOptions)))
-    weighting.fit.sample(say("Resampling"), gathers=True)
+    weighting = Weighting.of(resampled_fit(data, settle(options, SensitivityOptions)))
     return Sensitivity.of(weighting, Ranking.of(weighting) if wants_ranking(weighting.fit) else None)

@@ -168,7 +168,7 @@ def _cliff_findings(level: Level, scheme: str, names: Any) -> list[Finding]:
         text = say(
             "Component {component} has an eigenvalue of {value:.3f}, near the cut at 1, so slightly different data "
             "could change the number kept. With --components {other} in place of {q}, the largest change is in the "
-            'weight of "{name}", from {before:.3f} to {after:.3f}.',
+            'weight of "{name}", from {before:#.3g} to {after:#.3g}.',
             component=component,
             value=float(spectrum.values[component - 1]),
             other=other,

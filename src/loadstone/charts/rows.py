@@ -58,7 +58,7 @@ def _ellipse(result: Components, canvas: Canvas) -> None:
     )
     outline = np.column_stack([np.cos(turn), np.sin(turn)]) @ halves
     points, names = np.empty((0, 2)), []
-    if fit.has_rows:
+    if fit.has_scores:
         rows = rows_to_draw(fit, canvas)
         points = result.projection.z(rows.values)[:, [fit.criteria.index(name) for name in ellipse.criteria]]
         names = rows.names
@@ -113,7 +113,7 @@ def _distortion(result: Components, canvas: Canvas) -> None:
 def _has_limits(result: Components) -> bool:
     """With a component for each row but one, all rows are equally far out and nothing is left over."""
     q = result.n_components
-    return result.fit.has_rows and (result.fit.m > q + 1 or q < result.spectrum.rank)
+    return result.fit.has_scores and (result.fit.m > q + 1 or q < result.spectrum.rank)
 
 
 def _outliers(result: Components, canvas: Canvas) -> None:
@@ -163,7 +163,7 @@ CHARTS = (
             "criterion from the eigenvectors, stretched to fit. Rows that lie close are alike, and a row far along an "
             "arrow tends to be high in that criterion."
         ),
-        lambda result: result.fit.has_rows and has_plane(result),
+        lambda result: result.fit.has_scores and has_plane(result),
     ),
     Chart("ellipse", (Components,), _ellipse, _ellipse_caption),
     Chart(
@@ -174,7 +174,7 @@ CHARTS = (
             "The distance between each two rows, in all criteria and in the kept components. The further a point "
             "falls below the line, the more alike those rows look than they are."
         ),
-        lambda result: result.fit.has_rows,
+        lambda result: result.fit.has_scores,
     ),
     Chart(
         "outliers",

@@ -76,8 +76,6 @@ def _reading(study: Study) -> list[Block]:
 
 def _results(study: Study) -> list[Block]:
     found = blocks_of(study.components, _VIEW, study.details)
-    if "groups" not in study.details:  # there are no rows with scores to draw
-        found = [block for block in found if not (isinstance(block, Chart) and block.name == "biplot")]
     weighed = weights.blocks(study.weighting, _WEIGHTS, study.ranking.directions if study.ranking else None)
     found += [block for block in weighed if not (study.sensitivity and isinstance(block, Chart))]
     if study.ranking:

@@ -61,7 +61,7 @@ class Study:
         sample = open_sample(data, settings, response)
         source, omitted = sample.source, dict[str, Words]()
         criteria = without_column(source, sample.screen.n_criteria) if isinstance(response, str) else source
-        fit = fit_table(criteria, settings, precise=True)
+        fit = fit_table(criteria, settings, precise=True).held()
         weighting, overall = Weighting.of(fit), _overall(settings)
 
         def attempt(part: str, work: Callable[[], T], *codes: str) -> T | None:
@@ -81,7 +81,7 @@ class Study:
             omitted["ranking"] = say(
                 "No directions were given. Name the criteria where less is better with --cost, or give --all-benefit."
             )
-        sensitivity = attempt("sensitivity", partial(_sensitivity, weighting, ranking))
+        sensitivity = attempt("sensitivity", partial(Sensitivity.of, weighting, ranking))
         if response is not None:
             own = {key: value for key, value in overall.given.items() if key in keywords(RegressOptions)}
             work = partial(Regression.of, source, response, settle(own, RegressOptions))
@@ -102,9 +102,7 @@ class Study:
     @property
     def details(self) -> tuple[str, ...]:
         """The details of the component analysis that a report shows."""
-        gaps = self.fit.summary.gaps
-        scored = self.fit.has_rows and (self.fit.settings.missing != "pairwise" or gaps.rows - gaps.holed > 1)
-        return self.components.details(["intervals", *["outliers", "groups"] * scored])
+        return self.components.details(["intervals", *["outliers", "groups"] * self.fit.has_scores])
 
     @cached_property
     def checksum(self) -> str | None:
@@ -156,8 +154,3 @@ def _overall(settings: Settings) -> Settings:
         return settings
     given = {key: value for key, value in settings.given.items() if key != "n_components"}
     return settings._replace(given=given, n_components=None)
-
-
-def _sensitivity(weighting: Weighting, ranking: Ranking | None) -> Sensitivity:
-    weighting.fit.sample(say("Resampling"), gathers=True)
-    return Sensitivity.of(weighting, ranking)

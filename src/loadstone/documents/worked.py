@@ -45,6 +45,11 @@ def citation(keys: Iterable[str]) -> Words:
     return joined(cited, "; ")
 
 
+def _provenance(step: Step[..., Any]) -> Words:
+    works = citation(step.sources)
+    return say("Background: {works}.", works=works) if step.common else say("Source: {works}.", works=works)
+
+
 def worked_steps(results: Sequence[Fitted], view: View, show: Sequence[str] = ()) -> list[Block]:
     """Every step behind some results, once each, with the numbers of the first result that ran it."""
     owners: dict[Step[..., Any], Fitted] = {}
@@ -56,7 +61,7 @@ def worked_steps(results: Sequence[Fitted], view: View, show: Sequence[str] = ()
         found.append(Heading(say("Step {number}. {title}", number=number, title=step.title), 2))
         found += [
             Formula(step),
-            Paragraph(joined([step.explanation, say("Source: {works}.", works=citation(step.sources))])),
+            Paragraph(joined([step.explanation, _provenance(step)])),
         ]
         numbers = NUMBERS[step.key](result, step.key, view)
         found += (

@@ -28,6 +28,11 @@ class Step(Generic[P, R]):
         self.explanation = explanation
         self.sources = tuple(sources)
 
+    @property
+    def common(self) -> bool:
+        """Whether the step is common practice with no single source, so that the textbook cited is only background."""
+        return self.sources == ("jolliffe",)
+
     def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
         return self.function(*args, **kwargs)
 

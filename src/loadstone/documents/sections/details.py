@@ -173,7 +173,9 @@ def _geometry(result: Components, view: View) -> list[Block]:
     found: list[Block] = [Heading(say("Geometry")), angle_grid(result, view)]
     found += [Paragraph(ellipse_sentence(result)), Chart(result, "ellipse")]
     return (
-        [*found, Paragraph(distortion_sentence(result)), Chart(result, "distortion")] if result.fit.has_rows else found
+        [*found, Paragraph(distortion_sentence(result)), Chart(result, "distortion")]
+        if result.fit.has_scores
+        else found
     )
 
 

@@ -30,7 +30,7 @@ def kept_sentence(fit: Fit, q: int, shares: Any) -> Words:
     why = (
         say("That number was asked for.")
         if settings.n_components
-        else say("Rule: {rule}.", rule=RULES[settings.retain].title)
+        else say("Chosen by: {rule}.", rule=RULES[settings.retain].title)
     )
     return joined([kept, why])
 

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from collections import deque
 from collections.abc import Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import IO, Any, NamedTuple
@@ -16,11 +14,12 @@ import polars as pl
 
 from loadstone.errors import DataError
 from loadstone.numerics.arrays import Columns, Floats
-from loadstone.tables.cells import Fault, Number, Style, scan, value_of
+from loadstone.tables.cells import MISSING, Fault, Number, Style, scan, value_of
 from loadstone.tables.grid import Grid
 from loadstone.tables.plan import Chunk, Plan, doubtful_rows, parse
 from loadstone.tables.source import Batch
 from loadstone.tables.storage import File
+from loadstone.tables.stream import ahead
 from loadstone.tables.text import LONGEST_LINE, decode, text_grid, too_long, undecodable
 
 BLOCK_BYTES = 6 << 20
@@ -52,6 +51,8 @@ class TextPart:
         Whether the head of the file ends its lines in a way that Polars knows.
     written
         The numeric columns that were found to hold more than plain numbers, and are fetched as text.
+    markers
+        The marker of missing cells that each column was found to use.
     """
 
     file: File
@@ -63,6 +64,7 @@ class TextPart:
     tidy: bool
     name: str | None
     written: set[int] = field(default_factory=set)
+    markers: dict[int, str] = field(default_factory=dict)
 
     def __call__(self) -> Iterator[tuple[Chunk, float]]:
         row, line = self.row, self.line
@@ -99,22 +101,9 @@ class TextPart:
         return found
 
     def _parsed_ahead(self) -> Iterator[tuple[bytes, _Parsed | None, float]]:
-        """Parse the next blocks while the caller works on this one."""
-        ahead: deque[tuple[bytes, Future[_Parsed | None], float]] = deque()
-        failure = None
-        with self.file.unpacked() as (stream, stored), ThreadPoolExecutor(2) as pool:
-            try:
-                for block in self._blocks(stream):
-                    ahead.append((block, pool.submit(self._parse, block), stored.tell() / self.file.size))
-                    if len(ahead) > 2:
-                        block, future, share = ahead.popleft()
-                        yield block, future.result(), share
-            except (_UndecodableError, OverflowError) as error:
-                failure = error  # its line is known once the blocks before it are counted
-            for block, future, share in ahead:
-                yield block, future.result(), share
-        if failure:
-            raise failure
+        with self.file.unpacked() as (stream, stored):
+            blocks = ((block, stored.tell() / self.file.size) for block in self._blocks(stream))
+            yield from ahead(lambda item: (item[0], self._parse(item[0]), item[1]), blocks, 2)
 
     def _pieces(self, stream: IO[bytes]) -> Iterator[bytes]:
         """The file as UTF-8 with line ends that Polars knows."""
@@ -190,8 +179,9 @@ class TextPart:
         plain = {j for j, style in styles.items() if style.takes_bare and style.mark == mark} - self.written
         frame = self._read(block, plain, mark)
         if plain and (frame is None or (mark != "." and _has_point_in_numbers(block, frame))):
-            plain = set()
-            frame = self._read(block, plain, mark)
+            frame, failed, plain = self._read(block, set(), mark), plain, set()
+        else:
+            failed = set()
         if frame is None or (quoted and frame.height != _count(block, "\n") + (not block.endswith(b"\n"))):
             return None
         columns = frame.get_columns()
@@ -200,16 +190,24 @@ class TextPart:
             if j in plain:
                 vectors.append(columns[j].to_numpy())
                 continue
-            vector, faults, more_than_plain = _numbers(columns[j], style)
+            vector, faults, others = _numbers(columns[j], style)
             vectors.append(vector)
             odd.update(faults)
-            if more_than_plain:
-                self.written.add(j)
+            if j in failed:
+                self._learn(j, columns[j], others, style)
         values = Columns(vectors)
         odd.update(doubtful_rows(values, gaps=any(j not in plain or columns[j].has_nulls() for j in styles)))
         for j in (*plan.roles.vacant, *range(len(plan.names), len(columns))):
             odd.update((columns[j].str.strip_chars() != "").arg_true().to_list())
         return _Parsed(values, [columns[j] for j in plan.roles.labels], sorted(odd))
+
+    def _learn(self, j: int, cells: pl.Series, others: set[str], style: Style) -> None:
+        """Spare later blocks a cast that is bound to fail."""
+        if len(others) == 1 and scan(marker := next(iter(others))) is MISSING:
+            self.markers = self.markers | {j: marker}
+        formatted = cells.str.contains(r"[^-+0-9eE" + (style.mark or "") + "]").sum()
+        if formatted > (cells == self.markers.get(j, "")).sum() + 2:
+            self.written = self.written | {j}
 
     def _read(self, block: bytes, plain: set[int], mark: str | None) -> pl.DataFrame | None:
         first = block[: block.find(b"\n") + 1] or block
@@ -221,6 +219,7 @@ class TextPart:
                 separator=self.separator,
                 schema={f"c{j}": pl.Float64 if j in plain else pl.String for j in range(width)},
                 decimal_comma=mark == "," and bool(plain),
+                null_values={f"c{j}": marker for j, marker in self.markers.items() if j in plain} or None,
                 missing_columns="insert",
             )
         except pl.exceptions.PolarsError:
@@ -239,42 +238,44 @@ def _has_point_in_numbers(block: bytes, frame: pl.DataFrame) -> bool:
     return _count(block, ".") != sum(column.str.count_matches(".", literal=True).sum() for column in texts)
 
 
+def _bare(cells: pl.Series, style: Style) -> pl.Series:
+    """The cells without the unit that the first of them shows. One that needs the unit and lacks it becomes null."""
+    examples = map(_AFFIXES.fullmatch, cells.head(20).drop_nulls()) if style.unit else ()
+    for parts in filter(None, examples):
+        if isinstance(number := scan(parts[0]), Number) and number.unit == style.unit:
+            text = cells.str.strip_prefix(parts[1]) if parts[1] else cells
+            text = text.str.strip_suffix(parts[2]) if parts[2] else text
+            shorter = cells.str.len_bytes() - text.str.len_bytes()
+            return _where(text, (shorter == len((parts[1] + parts[2]).encode())) & text.str.contains(r"^[-+0-9.,]"))
+    return cells if style.takes_bare else cells.clear(len(cells))
+
+
+def _where(cells: pl.Series, fits: pl.Series) -> pl.Series:
+    return cells if fits.all() else cells.zip_with(fits, cells.clear(len(cells)))
+
+
 def _cast(cells: pl.Series, style: Style) -> pl.Series:
-    """The cells that are written like the first one with a digit, as numbers; null for all others."""
-    example = next((parts for cell in cells.drop_nulls()[:20] if (parts := _AFFIXES.fullmatch(cell))), None)
-    number = scan(example[0]) if example else None
-    text, fits = pl.first(), pl.lit(style.takes_bare)
-    if example and isinstance(number, Number) and number.unit and number.unit == style.unit:
-        fits |= text.str.starts_with(example[1]) & text.str.ends_with(example[2])
-        text = text.str.strip_prefix(example[1]).str.strip_suffix(example[2])
-    if style.mark is None:
-        fits &= text.str.contains(r"^-?[0-9]+$")
-    else:
+    """The cells that are plain but for their unit and thousands marks, as numbers; null for all others."""
+    text = _bare(cells, style)
+    plain = text if style.mark == "." else _where(text, ~text.str.contains(".", literal=True))
+    plain = plain.str.replace(",", ".", literal=True) if style.mark == "," else plain
+    numbers = plain.cast(pl.Float64, strict=False)
+    if style.mark and numbers.null_count() > text.null_count() + 100:
         marks = _GROUP_MARKS[style.mark]
-        grouped = "|".join(rf"[1-9][0-9]{{0,2}}(?:[{mark}][0-9]{{3}})+" for mark in marks)
-        fits &= text.str.contains(rf"^-?(?:(?:{grouped})(?:[{style.mark}][0-9]+)?|[0-9]+(?:[{style.mark}][0-9]+)?)$")
-        text = text.str.replace_many([*marks, style.mark], [""] * len(marks) + ["."])
-    return cells.to_frame().select(pl.when(fits).then(text.cast(pl.Float64, strict=False))).to_series()
+        groups = "|".join(rf"(?:[{mark}][0-9]{{3}})+" for mark in marks)
+        grouped = _where(text, text.str.contains(rf"^-?[1-9][0-9]{{0,2}}(?:{groups})(?:[{style.mark}][0-9]+)?$"))
+        grouped = grouped.str.replace_many([*marks, style.mark], [""] * len(marks) + ["."])
+        numbers = numbers.fill_null(grouped.cast(pl.Float64, strict=False))
+    return numbers
 
 
-def _numbers(cells: pl.Series, style: Style) -> tuple[Floats, list[int], bool]:
-    """A column of text as numbers, the rows at fault, and whether Polars could not have cast it alone."""
-    values = np.full(len(cells), np.nan)
-    rest = np.flatnonzero(cells.is_not_null().to_numpy())
-    if style.takes_bare and (style.mark == "." or not cells.str.contains(".", literal=True).any()):
-        plain = cells.str.replace(",", ".", literal=True) if style.mark == "," else cells
-        cast = plain.cast(pl.Float64, strict=False)
-        values = cast.to_numpy(writable=True)
-        rest = (cast.is_null() & cells.is_not_null()).arg_true().to_numpy()
-    if not len(rest):
-        return values, [], False
-    others = cells.gather(rest).str.strip_chars()
-    if not style.shift and len(rest) > 100:
-        cast = _cast(others, style)
-        values[rest] = cast.to_numpy() / 100 if style.unit == "%" else cast.to_numpy()
-        rest, others = rest[cast.is_null().to_numpy()], others.filter(cast.is_null())
-    texts = others.to_list()
+def _numbers(cells: pl.Series, style: Style) -> tuple[Floats, list[int], set[str]]:
+    """A column of text as numbers, the rows at fault, and the texts that were left to the cell parser."""
+    cast = cells.clear(len(cells)).cast(pl.Float64) if style.shift else _cast(cells, style)
+    values = cast.to_numpy() / (100 if style.unit == "%" else 1)
+    rest = (cast.is_null() & cells.is_not_null()).arg_true()
+    texts = cells.gather(rest).to_list()
     known = {text: value_of(text, style) for text in set(texts)}
     bad = {text for text, value in known.items() if isinstance(value, Fault)}
-    values[rest] = [np.nan if text in bad else known[text] for text in texts]
-    return values, [i for i, text in zip(rest.tolist(), texts, strict=True) if text in bad] if bad else [], True
+    values[rest.to_numpy()] = [np.nan if text in bad else known[text] for text in texts]
+    return values, [i for i, text in zip(rest, texts, strict=True) if text in bad] if bad else [], set(known)

@@ -207,7 +207,8 @@ def styles_of(columns: Sequence[Sequence[Any]], decimal: str | None, presumed: s
         doubtful = sum(number.ambiguous for number in column)
         mark = vote.most_common(1)[0][0] if vote else None
         if mark is None and len(table) < 2:
-            mark = next(iter(table), None if doubtful and _looks_grouped(cells) else presumed)
+            mark = next(iter(table), presumed)
+            mark = None if mark and doubtful and _looks_grouped(cells, mark) else mark
         elif mark is not None and doubtful > 2 * vote[mark] and table[mark] == 1 and table.total() > 2:
             mark = table.most_common(1)[0][0]  # a stray cell does not outvote the whole table
         grouped = len(vote) > 1 and any(abs(number.either) >= 1000 for number in column)
@@ -217,10 +218,11 @@ def styles_of(columns: Sequence[Sequence[Any]], decimal: str | None, presumed: s
     return styles
 
 
-def _looks_grouped(cells: Sequence[Any]) -> bool:
+def _looks_grouped(cells: Sequence[Any], mark: str) -> bool:
     """15.200 beside 980: no format writes fractions so, since it would show 15.2 or else 980.000."""
     texts = [cell.strip() for cell in cells if isinstance(cell, str)]
-    return any(re.search(r"\.\d\d0$", text) for text in texts) and any(text.isdigit() and text != "0" for text in texts)
+    padded = any(re.search(rf"[{mark}]\d\d0$", text) for text in texts)
+    return padded and any(text.isdigit() and text != "0" for text in texts)
 
 
 def usual_unit(column: Sequence[Number]) -> str:

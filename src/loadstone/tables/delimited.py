@@ -9,7 +9,7 @@ from functools import lru_cache
 from loadstone.tables.grid import Grid
 from loadstone.tables.gridded import WHOLE_BYTES, needs_whole_table, open_grid
 from loadstone.tables.layout import find_layout
-from loadstone.tables.plan import no_rows, settle
+from loadstone.tables.plan import no_rows, sample_rows, settle
 from loadstone.tables.source import Reading, Source, TableOptions
 from loadstone.tables.storage import File
 from loadstone.tables.text import LONGEST_LINE, decode, encoding_of, separator_of, text_grid, too_long
@@ -17,7 +17,6 @@ from loadstone.tables.text import LONGEST_LINE, decode, encoding_of, separator_o
 SMALL_BYTES = 2 << 20
 """Up to this size, parsing in Python takes less time than importing Polars."""
 HEAD_BYTES = 256 << 10
-HEAD_LINES = 30
 
 
 def _head(file: File, encoding: str, separator: str, name: str | None) -> tuple[Grid, bool]:
@@ -27,17 +26,24 @@ def _head(file: File, encoding: str, separator: str, name: str | None) -> tuple[
         content = file.read(size)
         text = decode(content, encoding, whole=len(content) < size)
         grid = text_grid(text, separator, file=name, whole=len(content) < size)
-        if len(grid.rows) >= HEAD_LINES or len(content) < size or (size > LONGEST_LINE and len(grid.rows) > 1):
+        enough = 2 if size > LONGEST_LINE else 10 + sample_rows(max(map(len, grid.rows), default=0))
+        if len(grid.rows) >= enough or len(content) < size:
             return grid.edited(file.edits), re.search(r"\r[^\n]", text) is None
         if size > 2 * LONGEST_LINE:
             raise too_long(grid.lines[-1])
-        size *= 4
+        size *= 2
 
 
 def _small(content: bytes, encoding: str | None, separator: str | None) -> tuple[Grid, Reading]:
     found = Reading()
     text = decode(content, encoding_of(content, encoding, found))
-    return text_grid(text, separator_of(text, separator, found)), found
+    grid = text_grid(text, separator_of(text, separator, found))
+    if not any(any(row[1:]) for row in grid.rows) and text.startswith('"') and len(grid.rows) > 1:
+        # Excel opened the file with the wrong separator, and saved each line as one cell.
+        text = "\n".join(row[0] if row else "" for row in grid.rows)
+        found.details.clear()
+        grid = text_grid(text, separator_of(text, separator, found))
+    return grid, found
 
 
 _uploaded = lru_cache(maxsize=2)(_small)
@@ -72,13 +78,10 @@ def open_text(files: Sequence[File], options: TableOptions, reading: Reading) ->
         if not parts:
             if reading.outline is not None:
                 reading.outline.grid = grid.rows
-            plan, body = settle(grid, options, reading)
-            first = layout.names
-        elif layout.names == first or (not layout.names and len(grid.rows[layout.body]) == len(first)):
-            body = layout.body
-        else:
+            plan, first = settle(grid, layout, options, reading), layout.names
+        elif layout.names != first and (layout.names or len(grid.rows[layout.body]) != len(first)):
             raise different_columns(parts[0].file, file)
-        parts.append(TextPart(file, encoding, separator, plan, body, grid.lines[body], tidy, name))
+        parts.append(TextPart(file, encoding, separator, plan, layout.body, grid.lines[layout.body], tidy, name))
     if not parts:
         raise no_rows()
     if reading.outline is not None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from functools import cache
@@ -21,7 +20,6 @@ from loadstone.tables.roles import Header, choose_roles
 from loadstone.tables.rows import description, hinted, in_memory
 from loadstone.tables.source import Batch, LabelColumn, MemorySource, Place, Reading, TableOptions, label_texts
 
-_MADE_UP = re.compile(r"Unnamed: \d+|__index_level_\d+__|")
 _PLAIN = Style()
 _END_ROWS = 500
 """In a long frame, the names of summaries are sought among so many rows at each end."""
@@ -64,7 +62,7 @@ class Frame(ABC):
 
 def _header(names: Sequence[Any], typed: Collection[int], coded: Collection[int] = ()) -> Header:
     texts = list(map(text_of, names))
-    unnamed = {j for j, name in enumerate(texts) if name[:1] in "U_" and _MADE_UP.fullmatch(name)}
+    unnamed = {j for j, name in enumerate(texts) if vocabulary.is_no_name(name)}
     coded = {*coded, *(j for j in unnamed if texts[j].startswith("__") and j not in typed)}
     return Header([name or f"column {j + 1}" for j, name in enumerate(texts)], typed, unnamed, coded)
 
@@ -116,46 +114,65 @@ class PandasFrame(Frame):
         ]
         levels = ["index" if name is None else name for name in index.names][: self.levels]
         self.header = _header(levels + names, typed, [*range(self.levels), *coded])
-        self.column = cache(self._column)  # type: ignore[method-assign]
-        self.whole = None
-        if len(typed) == len(names) and len(set(self.dtypes)) == 1 and isinstance(self.dtypes[0], np.dtype):
-            corner = frame if self.height < 10_000 else frame.iloc[:2]
-            if corner is frame or np.may_share_memory(corner.to_numpy(), corner.iloc[:, 0].to_numpy()):
-                self.whole = frame.to_numpy()
+        self.names, self.fetched = names, dict[int, LabelColumn]()
+        self.whole = self.objects = None
+        if len(typed) == len(names):
+            self.whole = _one_array(frame, self.dtypes)
+        if self.whole is None and self.height * len(names) <= 2000:
+            self.objects = frame.to_numpy(dtype=object)  # pandas takes longer to hand over each column
 
     def _series(self, j: int) -> Any:
         if j < self.levels:
             return self.frame.index.get_level_values(j)
-        name = self.frame.columns[j - self.levels]
-        return self.frame[name] if self.frame.columns.is_unique else self.frame.iloc[:, j - self.levels]
-
-    def _column(self, j: int) -> LabelColumn:
-        if self.whole is not None and j >= self.levels:
-            return self.whole[:, j - self.levels]
-        return _objects(self._series(j))
+        at = j - self.levels
+        return self.frame[self.names[at]] if self.frame.columns.is_unique else self.frame.iloc[:, at]
 
     def column(self, j: int) -> LabelColumn:
-        return self._column(j)
+        held = self.objects if self.whole is None else self.whole
+        if held is not None and j >= self.levels:
+            return held[:, j - self.levels]
+        if j not in self.fetched:
+            self.fetched[j] = _objects(self._series(j))
+        return self.fetched[j]
 
     def cells(self, j: int, rows: slice = slice(None)) -> list[Any]:
         if self.height <= SAMPLE_ROWS or (self.whole is not None and j >= self.levels):
             return super().cells(j, rows)
-        cells: list[Any] = self._series(j).array[rows].tolist()
+        series = self._series(j)
+        cells: list[Any] = (series if j < self.levels else series.iloc)[rows].tolist()
         return cells
 
     def vector(self, j: int) -> NDArray[Any]:
-        if isinstance(self.dtypes[j - self.levels], np.dtype):
-            return np.asarray(self.column(j))
+        if isinstance(dtype := self.dtypes[j - self.levels], np.dtype):
+            return np.asarray(self.column(j), dtype=dtype)
         series = self._series(j)
         return np.asarray(series.to_numpy(np.float64, na_value=np.nan) if series.hasnans else series.to_numpy())
 
     def block(self, columns: Sequence[int]) -> Matrix:
-        if self.whole is None:
-            return super().block(columns)
-        return select(self.whole, [j - self.levels for j in columns])
+        positions = [j - self.levels for j in columns]
+        if self.whole is not None:
+            return select(self.whole, positions)
+        if self.objects is not None and all(isinstance(self.dtypes[j], np.dtype) for j in positions):
+            return np.asarray(self.objects[:, positions], dtype=np.float64)
+        if positions == list(range(first := positions[0], first + len(positions))):
+            span = slice(first, first + len(positions))
+            if (array := _one_array(self.frame.iloc[:, span], self.dtypes[span])) is not None:
+                return array
+        return super().block(columns)
 
     def large_integers(self, columns: Sequence[int]) -> dict[int, int]:
         return super().large_integers([j for j in columns if self.dtypes[j - self.levels].kind in "iu"])
+
+
+def _one_array(frame: Any, dtypes: Sequence[Any]) -> NDArray[Any] | None:
+    """A pandas frame of numbers as one array, if it is held as one or is small."""
+    if len(set(dtypes)) != 1 or not isinstance(dtypes[0], np.dtype):
+        return None
+    if frame.size > 20_000:
+        corner = frame.iloc[:2]
+        if not np.may_share_memory(corner.to_numpy(), corner.iloc[:, 0].to_numpy()):
+            return None
+    return np.asarray(frame.to_numpy())
 
 
 def _objects(series: Any) -> NDArray[Any]:

@@ -9,6 +9,7 @@ from loadstone.errors import Cell, DataError
 from loadstone.locale import say
 from loadstone.tables.frames import Frame, Vectors, open_frame
 from loadstone.tables.grid import Grid
+from loadstone.tables.layout import find_layout
 from loadstone.tables.plan import SAMPLE_ROWS, parse, settle, upright
 from loadstone.tables.rows import in_memory
 from loadstone.tables.source import Reading, Source, TableOptions
@@ -40,8 +41,9 @@ def open_grid(grid: Grid, options: TableOptions, reading: Reading) -> Source:
         reading.details.append(say("criteria in rows"))
         if reading.outline is not None:
             reading.outline.turned = grid.turned
-    plan, body = settle(grid, options, reading)
-    return in_memory(parse(grid, body, plan), plan, options, reading)
+    layout = find_layout(grid.rows)
+    plan = settle(grid, layout, options, reading)
+    return in_memory(parse(grid, layout.body, plan), plan, options, reading)
 
 
 def outline_frame(frame: Frame, reading: Reading) -> None:

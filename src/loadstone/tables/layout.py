@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import islice, pairwise
 from typing import Any, Literal, NamedTuple
 
 from loadstone.tables import vocabulary
 from loadstone.tables.cells import BLANK, MISSING, TEXT, Kind, Number, scan, text_of, usual_unit
-from loadstone.tables.grid import Row, cell_at
+from loadstone.tables.grid import Row, cell_at, check_width
 from loadstone.tables.names import fold
 
 RowRole = Literal["empty", "title", "groups", "header", "units", "directions", "numbering", "note", "bare"]
 HEAD_ROWS = 200
-"""The header is sought among so many rows that are not empty."""
+HEAD_CELLS = 2000
+"""The header is sought among so many rows that are not empty, or so many cells."""
 
 
 class Layout(NamedTuple):
@@ -29,17 +30,27 @@ class Layout(NamedTuple):
         The role of each row before `body`.
     numeric
         The columns that hold mostly numbers.
+    rival
+        A row above the header that would have made as good a header.
     """
 
     names: list[str]
     body: int
     above: dict[int, RowRole]
     numeric: list[int]
+    rival: int | None = None
+
+
+def head_rows(width: int, rows: int, cells: int) -> int:
+    """How many rows to look at: within both limits, but never too few to judge by."""
+    return max(30 if width <= 2000 else 8, min(rows, cells // max(width, 1)))
 
 
 def directions_in(row: Row, numeric: Sequence[int]) -> dict[int, int]:
     """The direction that a row gives to each column, if it is a row of directions."""
     texts = {j: text for j in numeric if (text := text_of(cell_at(row, j)))}
+    if not any(text.strip("+-−") == "1" or vocabulary.direction(text) for text in islice(texts.values(), 2)):
+        return {}
     signs = {j: sign for j, text in texts.items() if (sign := vocabulary.direction(text))}
     others = [text for j, cell in enumerate(row) if j not in signs and (text := text_of(cell))]
     announced = any(map(vocabulary.heads_directions, others))
@@ -52,9 +63,21 @@ def directions_in(row: Row, numeric: Sequence[int]) -> dict[int, int]:
     return {} if only_dashes and not announced else signs
 
 
+def directions_above(rows: Sequence[Row], layout: Layout) -> dict[int, int]:
+    """The directions given around the header. Over it, "Cost" and "Benefit" may each be merged across a group."""
+    found: dict[int, int] = {}
+    for i in (i for i, role in layout.above.items() if role == "directions"):
+        signs = directions_in(rows[i], layout.numeric)
+        over = any(role == "header" and k > i for k, role in layout.above.items())
+        if over and all(a != b for a, b in pairwise(signs.values())):
+            signs = {j: signs[max(k for k in signs if k <= j)] for j in layout.numeric if j >= min(signs)}
+        found |= signs
+    return found
+
+
 def _is_units(row: Row, numeric: Sequence[int]) -> bool:
     texts = [text for j in numeric if scan(text := text_of(cell_at(row, j))) not in (BLANK, MISSING)]
-    numbers = sum(isinstance(scan(text), Number) for text in texts)
+    numbers = sum(isinstance(kind := scan(text), Number) and not kind.unit for text in texts)
     if not texts or 2 * numbers >= len(texts):
         return False
     first = next(text for cell in row if (text := text_of(cell)))
@@ -73,6 +96,9 @@ def role_of(row: Row, numeric: Sequence[int]) -> RowRole | None:
         return "empty"
     if directions_in(row, numeric):
         return "directions"
+    dashes = [j for j, cell in filled if cell in ("-", "–", "—")]
+    if len(dashes) == len(filled) and dashes != list(numeric):
+        return "empty"
     start, opening = filled[0][0], fold(text_of(filled[0][1]))
     # A footnote may have been cut at its commas, but the only numbers in it are years.
     dated = start < numeric[0] and all(_is_year(kind) for kind in kinds if isinstance(kind, Number))
@@ -95,8 +121,8 @@ def _is_year(kind: Number | Kind) -> bool:
 
 
 def opening(row: Row) -> str:
-    """The first text of a row."""
-    return next((text_of(cell) for cell in row if scan(cell) is TEXT), "")
+    """The first text of a row, sought near its ends."""
+    return next((text_of(cell) for cell in (*row[:12], *row[-3:]) if scan(cell) is TEXT), "")
 
 
 class _Head:
@@ -109,7 +135,7 @@ class _Head:
             kinds = list(map(scan, row))
             if kinds.count(BLANK) < len(kinds):
                 self.kinds[i] = kinds
-                if len(self.kinds) >= max(20, min(HEAD_ROWS, 20_000 // len(kinds))):
+                if len(self.kinds) >= head_rows(len(kinds), HEAD_ROWS, HEAD_CELLS):
                     break
         self.width = max(map(len, self.kinds.values()), default=0)
         columns = list(
@@ -149,6 +175,8 @@ class _Head:
         words = [j for j in self.numeric if self.kind(i, j) is TEXT or text_of(cell_at(self.rows[i], j)).isalpha()]
         if TEXT not in self.kinds[i] or (words == [self.left] and len(self.numeric) > 1):
             return False
+        if self.textual and not self.is_labelled(i) and _is_units(self.rows[i], self.numeric):
+            return True
         return len(words) > sum(not _is_year(number) for number in self.numbers(i))
 
     def names_columns(self, i: int) -> bool:
@@ -157,7 +185,7 @@ class _Head:
         return all(names) and len(set(names)) == len(names)
 
     def is_labelled(self, i: int) -> bool:
-        return any(self.kind(i, j) is not BLANK for j in self.textual or [self.left])
+        return any(text_of(cell_at(self.rows[i], j)).strip("-–—") for j in self.textual or [self.left])
 
     def numbers_are_names(self, i: int, headed: bool) -> bool:
         """Whether a row of numbers is a header: years, 0 to n, or anything under the name of a label column."""
@@ -184,6 +212,7 @@ class _Head:
 
 def find_layout(rows: Sequence[Row]) -> Layout:
     """Find the first row of numbers, and read upwards from it."""
+    check_width(max(map(len, rows), default=0))
     head = _Head(rows)
     numeric = head.numeric
     if not numeric:
@@ -205,7 +234,9 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     body = max(above or titles, default=-1) + 1
     for i in range(body):
         above.setdefault(i, "title" if i in head.kinds else "empty")
-    return Layout(_names(head, above), body, dict(sorted(above.items())), numeric)
+    complete = [i for i in block if above.get(i) == "groups" and head.is_labelled(i) and head.names_columns(i)]
+    rival = complete[-1] if complete and head.textual else None
+    return Layout(_names(head, above), body, dict(sorted(above.items())), numeric, rival)
 
 
 def _headings_above(head: _Head, start: int) -> list[int]:
@@ -226,14 +257,20 @@ def _roles_in(head: _Head, block: list[int]) -> dict[int, RowRole]:
     roles: dict[int, RowRole] = {}
     worded = [i for i in block if not directions_in(head.rows[i], head.numeric)] or block[:1]
     for i in block:
+        row = head.rows[i]
         named_above = [k for k in worded if k < i and head.names_columns(k)]
+        under_header = bool(named_above) and head.is_labelled(named_above[-1])
+        directions = sum(
+            bool(vocabulary.direction(text_of(cell))) for cell in row if named_above and scan(cell) is TEXT
+        )
+        units = i != worded[0] and _is_units(row, head.numeric) and (named_above or not head.names_columns(i))
         if i not in worded:
             roles[i] = "directions"
-        elif (
-            i != worded[0] and _is_units(head.rows[i], head.numeric) and (named_above or not head.names_columns(i))
-        ) or (named_above and not head.is_labelled(i) and head.is_labelled(named_above[-1])):
+        elif named_above and 2 * directions > len(head.numeric):
+            break  # directions with a slip in them, which is named later
+        elif units or (under_header and not head.is_labelled(i)):
             roles[i] = "units"
-        elif named_above and head.is_labelled(named_above[-1]) and (head.numbers(i) or not head.names_columns(i)):
+        elif under_header and (head.numbers(i) or not head.names_columns(i)):
             break  # a first row of data that is full of bad cells, which are named later
         else:
             roles[i] = "groups"

@@ -6,7 +6,9 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from io import BytesIO
+from typing import Literal
 from urllib.parse import unquote
 
 import polars as pl
@@ -18,12 +20,12 @@ from loadstone.tables.gridded import WHOLE_BYTES, needs_whole_table, open_typed,
 from loadstone.tables.plan import Chunk, Plan, no_rows
 from loadstone.tables.source import Reading, Source, TableOptions
 from loadstone.tables.storage import File, damaged
-from loadstone.tables.stream import different_columns, open_parts
+from loadstone.tables.stream import ahead, different_columns, open_parts
 
 SMALL_CELLS = 2_000_000
-BATCH_CELLS = 1_000_000
-PART_CELLS = 30_000_000
-"""On a cluster, a file is shared out in slices of about so many cells."""
+SLICE_CELLS = 2_200_000
+PART_SLICES = 8
+"""On a cluster, a file is shared out in parts of so many slices."""
 
 
 @contextmanager
@@ -55,42 +57,56 @@ def _scan(file: File) -> tuple[pl.LazyFrame, int]:
     return query.select(*keys, *(pl.nth(j) for j in order)) if keys or index else query, len(keys) + len(index)
 
 
-@dataclass
-class FramePart:
-    """Some rows of a Parquet file, or all of a lazy frame. `height` is None where it would take a pass to know."""
+def _projected(query: pl.LazyFrame, plan: Plan, order: Sequence[str]) -> pl.LazyFrame:
+    """The columns in the plan's order, with those that it does not use left unread."""
+    used = {j for columns in plan.roles for j in columns}
+    return query.select(pl.selectors.by_name(n) if j in used else pl.lit(None).alias(n) for j, n in enumerate(order))
 
-    origin: File | pl.LazyFrame
+
+def _slice_rows(query: pl.LazyFrame, column: int, width: int) -> int:
+    """How many rows to read at once: whole row groups, which are then unpacked only once, unless they are large."""
+    rows = max(256, SLICE_CELLS // width)
+    group: int = query.select(pl.nth(column)).head(2 * rows).collect().to_series().chunk_lengths()[0]
+    return rows if group == 2 * rows else max(group, rows // group * group)
+
+
+@dataclass
+class ParquetPart:
+    """Some rows of a Parquet file. They are read in slices, since Polars would stream a large row group whole."""
+
+    file: File
     plan: Plan
     order: Sequence[str]
-    start: int = 0
-    height: int | None = None
-    name: str | None = None
+    rows: range
+    name: str | None
 
     def __call__(self) -> Iterator[tuple[Chunk, float]]:
-        file = self.origin if isinstance(self.origin, File) else None
-        used = {j for columns in self.plan.roles for j in columns}
-        with _guarded(file):
-            if file:
-                file.check_unchanged()
-            query = _scan(self.origin)[0] if isinstance(self.origin, File) else self.origin
-            columns = [
-                pl.selectors.by_name(n) if j in used else pl.lit(None).alias(n) for j, n in enumerate(self.order)
-            ]
-            query = query.slice(self.start, self.height).select(columns)
-            done = 0
-            for batch in query.collect_batches(chunk_size=max(1024, BATCH_CELLS // len(used))):
-                if batch.height:
-                    chunk = frame_chunk(
-                        PolarsFrame(batch), self.plan, numbered(self.plan, self.start + done, self.name)
-                    )
-                    done += batch.height
-                    yield chunk, done / self.height if self.height else 0.0
-        if file:
-            file.check_unchanged()
+        self.file.check_unchanged()
+        with _guarded(self.file):
+            query, rows = _projected(_scan(self.file)[0], self.plan, self.order), self.rows
+
+            def read(start: int) -> tuple[Chunk, float]:
+                frame = PolarsFrame(query.slice(start, min(rows.step, rows.stop - start)).collect())
+                done = (start + frame.height - rows.start) / (rows.stop - rows.start)
+                return frame_chunk(frame, self.plan, numbered(self.plan, start, self.name)), done
+
+            yield from ahead(read, rows, 1)
+        self.file.check_unchanged()
 
 
-def _frame(query: pl.LazyFrame, rows: int, labels: int = 0) -> PolarsFrame:
-    frame = PolarsFrame(query.head(rows).collect())
+def _lazy_chunks(query: pl.LazyFrame, plan: Plan) -> Iterator[tuple[Chunk, float]]:
+    start = 0
+    with _guarded(None):
+        for batch in query.collect_batches(chunk_size=max(256, SLICE_CELLS // len(plan.names))):
+            if batch.height:
+                yield frame_chunk(PolarsFrame(batch), plan, numbered(plan, start)), 0.0
+            start += batch.height
+
+
+def _frame(
+    query: pl.LazyFrame, rows: int, labels: int = 0, engine: Literal["auto", "in-memory"] = "auto"
+) -> PolarsFrame:
+    frame = PolarsFrame(query.head(rows).collect(engine=engine))
     frame.header = frame.header._replace(coded={*frame.header.coded, *range(labels)})
     return frame
 
@@ -111,7 +127,8 @@ def open_lazy(query: pl.LazyFrame, options: TableOptions) -> Source:
     if options.matrix or options.transpose:
         raise needs_whole_table()
     plan = settle_frame(frame, options, reading)
-    return open_parts([FramePart(query, plan, query.collect_schema().names())], plan, options, reading)
+    query = _projected(query, plan, query.collect_schema().names())
+    return open_parts([partial(_lazy_chunks, query, plan)], plan, options, reading)
 
 
 def open_parquet(files: Sequence[File], options: TableOptions, reading: Reading) -> Source:
@@ -127,18 +144,21 @@ def open_parquet(files: Sequence[File], options: TableOptions, reading: Reading)
     first, query, labels, height, order = filled[0]
     small = len(files) == 1 and height <= _rows_to_hold(query, options) and not options.scheduler
     with _guarded(first):
-        frame = _frame(query, height if small else 1000, labels)
+        frame = _frame(query, height if small else 1000, labels, "in-memory")  # which reads only the pages it needs
     if small:
         return open_typed(frame, options, reading, first.edits)
     if options.matrix or options.transpose or first.edits:
         raise needs_whole_table()
     outline_frame(frame, reading)
     plan = settle_frame(frame, options, reading)
+    with _guarded(first):
+        step = _slice_rows(query, plan.roles.numeric[0], len(plan.roles.numeric) + 3 * len(plan.roles.labels))
     parts = []
     for file, _, _, height, names in filled:
         if set(names) != set(order):
             raise different_columns(first, file)
         name = file.name if len(files) > 1 or options.scheduler else None
-        step = max(1, PART_CELLS // len(order)) if options.scheduler else height
-        parts += [FramePart(file, plan, order, at, min(step, height - at), name) for at in range(0, height, step)]
+        share = step * PART_SLICES if options.scheduler else height
+        slices = (range(start, min(start + share, height), step) for start in range(0, height, share))
+        parts += [ParquetPart(file, plan, order, rows, name) for rows in slices]
     return open_parts(parts, plan, options, reading)

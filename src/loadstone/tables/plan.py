@@ -16,13 +16,13 @@ from loadstone.numerics.arrays import Columns, Floats, Matrix, floats
 from loadstone.tables import vocabulary
 from loadstone.tables.cells import BLANK, MISSING, Style, scan, styles_of, text_of, values_of
 from loadstone.tables.grid import Grid, Row, cell_at, check_width, letters
-from loadstone.tables.layout import Layout, directions_in, find_layout, opening, role_of
+from loadstone.tables.layout import Layout, directions_above, find_layout, head_rows, opening, role_of
 from loadstone.tables.roles import Header, Roles, choose_roles
 from loadstone.tables.source import Batch, Reading, TableOptions
 
 SAMPLE_ROWS = 1000
-"""A column is judged by so many of its cells."""
-SAMPLE_CELLS = 30_000
+SAMPLE_CELLS = 8000
+"""Columns are judged by the first rows: so many rows or cells."""
 
 
 class Plan(NamedTuple):
@@ -65,6 +65,11 @@ def vectors_of(values: Matrix) -> Iterable[NDArray[Any]]:
     return values.vectors if isinstance(values, Columns) else values.T
 
 
+def sample_rows(width: int) -> int:
+    """How many rows of data the columns of a grid are judged by."""
+    return head_rows(width, SAMPLE_ROWS, SAMPLE_CELLS)
+
+
 def no_rows() -> DataError:
     """The error for a table without data."""
     return DataError("no-rows", say("The table has no rows of data. Check that it was saved or exported whole."))
@@ -94,15 +99,13 @@ def upright(grid: Grid) -> Grid:
     return grid.transposed(header + body)
 
 
-def settle(grid: Grid, options: TableOptions, reading: Reading) -> tuple[Plan, int]:
-    """The plan for a grid, and the row at which its data start."""
+def settle(grid: Grid, layout: Layout, options: TableOptions, reading: Reading) -> Plan:
+    """The plan for a grid."""
     rows = grid.rows
     width = max(map(len, rows), default=0)
-    check_width(width)
-    layout = find_layout(rows)
     _report(grid, layout, reading)
     data = (row for row in islice(rows, layout.body, None) if _is_data(row, layout.numeric, options))
-    head = list(islice(data, max(20, min(SAMPLE_ROWS, SAMPLE_CELLS // max(width, 1)))))
+    head = list(islice(data, sample_rows(width)))
     if not head:
         head = [row for row in rows[layout.body :][:SAMPLE_ROWS] if any(map(text_of, row))]
     if not head:
@@ -123,14 +126,8 @@ def settle(grid: Grid, options: TableOptions, reading: Reading) -> tuple[Plan, i
     header = _header(layout, width, sample, options, reading)
     roles = choose_roles(header, sample, options, reading)
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
-    directions = {
-        header.names[j]: sign
-        for i, role in layout.above.items()
-        if role == "directions"
-        for j, sign in directions_in(rows[i], layout.numeric).items()
-        if j in roles.numeric
-    }
-    return Plan(header.names, roles, styles, directions, fields), layout.body
+    directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
+    return Plan(header.names, roles, styles, directions, fields)
 
 
 def _is_data(row: Row, numeric: Sequence[int], options: TableOptions) -> bool:
@@ -147,7 +144,7 @@ def _header(
 ) -> Header:
     if layout.names:
         names = [cell_at(layout.names, j) for j in range(width)]
-        unnamed = {j for j, name in enumerate(names) if not name}
+        unnamed = {j for j, name in enumerate(names) if vocabulary.is_no_name(name)}
         return Header([name or f"column {letters(j)}" for j, name in enumerate(names)], unnamed=unnamed)
     numbered = {j: f"x{k + 1}" for k, j in enumerate(layout.numeric)}
     text = say("No header was found, so the first row is read as data and the columns are called x1, x2 and so on.")
@@ -164,6 +161,13 @@ def _report(grid: Grid, layout: Layout, reading: Reading) -> None:
 
     if titles := places("title", "groups"):
         reading.left_out.append(say("{places} (above the header)", places=listed(titles, 4)))
+    if layout.rival is not None:
+        text = say(
+            "Two rows could be the header. The lower one was taken, and {place} was left out. If the lower one is a "
+            "row of data, its cells need to be numbers.",
+            place=grid.place(layout.rival).words,
+        )
+        reading.findings.append(warning("two-headers", text))
     if units := places("units", "numbering"):
         reading.left_out.append(say("{places} (units or a second header)", places=listed(units)))
     if directions := places("directions"):

@@ -91,6 +91,15 @@ def choose_roles(
         raise DataError("no-criteria", text)
     check_distinct([names[j] for j in criteria + extras])
 
+    lost = [names[j] for j in survey.later if j not in labels and j not in header.coded and survey.is_worded(j)]
+    if lost and not chosen:
+        text = count(
+            "Column {names} holds text, so it is not analysed. If it is a criterion, write it in numbers.",
+            "Columns {names} hold text, so they are not analysed. Write any criteria among them in numbers.",
+            len(lost),
+            names=quoted(lost),
+        )
+        reading.findings.append(note("text-column", text))
     unused = [j for j in survey.numbers if chosen and j not in criteria]
     for columns, words in (
         ([j for j in survey.leading + survey.later if j not in labels], _not_measurements),
@@ -246,6 +255,11 @@ class _Survey:
             )
             raise DataError("unnamed-column", text, option="exclude", choices=nameless)
 
+    def is_worded(self, j: int) -> bool:
+        """Whether a column has a name of its own over text."""
+        name = self.header.names[j]
+        return j not in self.header.unnamed and not vocabulary.name_kind(name) and TEXT in map(scan, self.sample(j))
+
     def _distinct(self, columns: list[int]) -> bool:
         rows = list(zip(*(map(text_of, self.sample(j)) for j in columns), strict=True))
         return bool(rows) and len(set(rows)) == len(rows)
@@ -300,9 +314,10 @@ class _Survey:
             return False
         if kind == "id" or (kind != "year" and kind != "date part" and len(values) > 4 and _is_run(values)):
             return True
-        if kind == "year" and _are_years(values) and not (self.labelled or self._distinct(self.leading)):
-            text = say('"{name}" is analysed as a criterion. If it names the rows, say so with --label.', name=name)
-            self.reading.findings.append(warning("label-as-criterion", text))
+        if (kind == "year" and _are_years(values) and not (self.labelled or self._distinct(self.leading))) or (
+            kind == "key" and not vocabulary.may_measure(name)
+        ):
+            self._say_criterion(name)
         return False
 
     def _is_leading_id(self, j: int) -> bool:
@@ -321,14 +336,9 @@ class _Survey:
             return _are_years(values) or (_is_run(values) and not named and len(values) > 4)
         if kind == "date part":
             return any(vocabulary.name_kind(names[k]) == "year" for k in self.leading) or _is_run(values) > named
-        if kind == "key":
-            if _is_run(values) or _are_years(values) or (unique and not named and values == sorted(values)):
-                return True
-            if named:
-                return False
-            self._say_label(name, sure=False)
-            return True
-        if kind or any(isinstance(cell, str) and re.fullmatch(r"0\d+", cell) for cell in self.sample(j)):
+        if kind:
+            return self._is_key(name, values, named)
+        if any(isinstance(cell, str) and re.fullmatch(r"0\d+", cell) for cell in self.sample(j)):
             return True
         if j in self.header.unnamed and len(self.header.unnamed) < len(names):
             return unique or _are_years(values)
@@ -339,15 +349,34 @@ class _Survey:
         if len(values) < 5 or (j in self.header.typed and isinstance(self.sample(j)[0], float)):
             return False
         if named:
-            text = say(
-                '"{name}" counts the rows one by one, yet it is analysed as a criterion. If it is none, leave it out '
-                "with --exclude.",
-                name=name,
-            )
-            self.reading.findings.append(warning("label-as-criterion", text))
+            self._say_criterion(name)
             return False
         self._say_label(name, sure=False)
         return True
+
+    def _is_key(self, name: str, values: list[int], named: bool) -> bool:
+        """Whether whole numbers are labels, under a name that may mean a key or a count: "Branch", "Student no"."""
+        if _is_run(values) or _are_years(values):
+            return True
+        doubtful, phrase = vocabulary.may_measure(name), len(name.split()) > 1
+        if not doubtful and (phrase or not named):
+            return True
+        if len(set(values)) < len(values) or (named and not phrase):
+            return False
+        coded = len({len(str(value)) for value in values}) == 1 and values[0] > 99
+        if coded if named else (phrase or values == sorted(values)):
+            self._say_label(name, sure=False)
+            return True
+        self._say_criterion(name)
+        return False
+
+    def _say_criterion(self, name: str) -> None:
+        text = say(
+            '"{name}" looks like a numbering, a code or a year, yet it is analysed as a criterion. If it is none, name '
+            "it in --label or --exclude.",
+            name=name,
+        )
+        self.reading.findings.append(warning("label-as-criterion", text))
 
     def _say_label(self, name: str, sure: bool) -> None:
         text = say(

@@ -7,8 +7,9 @@ on a cluster all go through the same rules.
 from __future__ import annotations
 
 import re
+from bisect import bisect
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -21,16 +22,19 @@ from loadstone.locale import count, listed, quoted, say
 from loadstone.numerics.arrays import Columns, Ints, Matrix, floats
 from loadstone.tables import vocabulary
 from loadstone.tables.faults import place_in, refuse_faults
-from loadstone.tables.grid import cell_at
+from loadstone.tables.grid import Row, cell_at
 from loadstone.tables.layout import directions_in, opening, role_of
 from loadstone.tables.names import fold, resolve
 from loadstone.tables.plan import Chunk, Plan, no_rows
 from loadstone.tables.source import Batch, LabelColumn, MemorySource, Place, Reading, TableOptions, label_texts
 from loadstone.tables.totals import Suspect, Tally, confirms, pooled, sums_the_rest, tally
+from loadstone.tables.vocabulary import Statistic
 
 SHOWN = 50
 """So many rows of each kind are remembered by name."""
 THOROUGH_CELLS = 100_000
+MOST_SUMMARIES = 5000
+"""More rows than this in one chunk with a summary's name are a category, and the user is asked."""
 HINT = re.compile(vocabulary.SUMMARY_HINT)
 
 
@@ -48,8 +52,8 @@ class Ledger:
         The first and the last row that was delivered.
     aside, counts
         The first rows of each kind that were set aside, and how many there were.
-    matched
-        The names in `drop_row` and `keep_row` that were met.
+    matched, first_names
+        The names in `drop_row` and `keep_row` that were met, and some others to suggest for one that was not.
     """
 
     seen: int = 0
@@ -60,11 +64,13 @@ class Ledger:
     counts: Counter[str] = field(default_factory=Counter)
     matched: dict[str, None] = field(default_factory=dict)
     directions: dict[str, int] = field(default_factory=dict)
+    first_names: list[str] = field(default_factory=list)
 
-    def set_aside(self, kind: str, name: str, place: Place) -> None:
-        self.counts[kind] += 1
-        if self.counts[kind] <= SHOWN:
-            self.aside.setdefault(kind, []).append((name, place))
+    def set_aside(self, kind: str, batch: Batch, rows: Sequence[int], name: str | None = None) -> None:
+        for i in rows[: max(0, SHOWN - self.counts[kind])]:
+            called = batch.names(np.array([i]))[0] if name is None else name
+            self.aside.setdefault(kind, []).append((called, place_in(batch, i)))
+        self.counts[kind] += len(rows)
 
     def merge(self, other: Ledger) -> Ledger:
         def moved(row: Suspect) -> Suspect:
@@ -85,6 +91,7 @@ class Ledger:
             self.counts + other.counts,
             self.matched | other.matched,
             self.directions | other.directions,
+            self.first_names or other.first_names,
         )
 
 
@@ -132,68 +139,83 @@ def _named(batch: Batch, typed: Sequence[str], ledger: Ledger) -> set[int]:
         columns += map(label_texts, batch.labels())
     hits = {i: name for names in columns for i, name in enumerate(names) if fold(name) in wanted}
     ledger.matched.update(dict.fromkeys(hits.values()))
+    ledger.first_names = ledger.first_names or columns[0][:2000]
     return set(hits)
 
 
-def sift(chunk: Chunk, plan: Plan, options: TableOptions, seen: int = 0) -> tuple[Batch, Ledger]:
-    """The rows of a chunk that are data, and the ledger of the others. `seen` rows of data came before it."""
-    batch, ledger = replace(chunk.batch, start=seen), Ledger()
-    numeric = sorted(plan.roles.numeric)
-    keep = _named(batch, options.keep_row, ledger) if plan.roles.labels else set()
+def _data_rows(chunk: Chunk, plan: Plan, options: TableOptions, ledger: Ledger) -> tuple[Batch, dict[int, Row]]:
+    """A chunk without its empty rows, notes, units and directions, and the odd rows that are left."""
+    batch, numeric = chunk.batch, sorted(plan.roles.numeric)
+    named = bool(chunk.odd and plan.roles.labels)
+    keep, drop = (_named(batch, typed, ledger) if named else set() for typed in (options.keep_row, options.drop_row))
     gone: list[int] = []
     odd = {}
     for i, row in chunk.odd.items():
         role = role_of(row, numeric)
-        if role is None or (role == "bare" and (i in keep or options.applying)):
+        if role == "bare" and not any(cell_at(row, j) for j in (*numeric, *plan.roles.labels)):
+            role = "note"  # something beside the table
+        if role is None or i in drop or i in keep or (role == "bare" and options.applying):
             odd[i - len(gone)] = row
             continue
         if role == "directions":
             ledger.directions |= {plan.names[j]: sign for j, sign in directions_in(row, numeric).items()}
-        name = batch.names(np.array([i]))[0] if role == "bare" and plan.roles.labels else opening(row)
-        if role == "bare" and not any(cell_at(row, j) for j in (*numeric, *plan.roles.labels)):
-            role = "note"
-        ledger.matched[name] = None
-        ledger.set_aside(role, name, place_in(batch, i))
+        ledger.set_aside(role, batch, [i], None if named else opening(row))
         gone.append(i)
-    batch = without(batch, gone)
-    ledger.seen = m = len(batch.values)
-    if options.drop_row and not plan.roles.labels:
-        batch = replace(batch, labels=lambda: [np.arange(seen + 1, seen + m + 1)])
-    keep, drop = _named(batch, options.keep_row, ledger), _named(batch, options.drop_row, ledger)
-    for i in sorted(drop):
-        ledger.set_aside("dropped", batch.names(np.array([i]))[0], place_in(batch, i))
+    return without(batch, gone), odd
 
-    guesses = {i: vocabulary.summary(opening(row)) for i, row in odd.items() if not plan.roles.labels}
+
+def _guesses(batch: Batch, odd: Mapping[int, Row], labelled: bool) -> dict[int, tuple[str, Statistic, bool]]:
+    """The rows with a label that suggests a summary: the label, the statistic, and whether it says so plainly."""
+    texts = [] if labelled else [(i, opening(row)) for i, row in odd.items()]
     for column in batch.labels():
         rows = hinted(column)
-        for i, text in zip(rows, label_texts(column[np.array(rows, dtype=np.intp)]), strict=True):
-            guesses[i] = guesses.get(i) or vocabulary.summary(text)
-    suspects = {i: guess for i, guess in sorted(guesses.items()) if guess and i not in keep and i not in drop}
-    held = {i for i, (_, plain) in suspects.items() if plain}
-    refuse_faults(batch, {i: row for i, row in odd.items() if i not in drop and i not in held}, plan)
+        texts += zip(rows, label_texts(column[np.array(rows, dtype=np.intp)]), strict=True)
+    return {i: (text, *guess) for i, text in sorted(texts) if (guess := vocabulary.summary(text))}
 
-    left = np.array(sorted(drop | held), dtype=np.intp)
 
-    def suspect(i: int, statistic: vocabulary.Statistic | None = None) -> Suspect:
+def sift(chunk: Chunk, plan: Plan, options: TableOptions, seen: int = 0) -> tuple[Batch, Ledger]:
+    """The rows of a chunk that are data, and the ledger of the others. `seen` rows of data came before it."""
+    ledger, labelled = Ledger(), bool(plan.roles.labels)
+    batch, odd = _data_rows(chunk._replace(batch=replace(chunk.batch, start=seen)), plan, options, ledger)
+    ledger.seen = len(batch.values)
+    if options.drop_row and not labelled:
+        batch = replace(batch, labels=lambda: [np.arange(seen + 1, seen + ledger.seen + 1)])
+    keep = _named(batch, options.keep_row, ledger)
+    if drop := _named(batch, options.drop_row, ledger):
+        order = sorted(drop)
+        ledger.set_aside("dropped", batch, order)
+        odd = {i - bisect(order, i): row for i, row in odd.items() if i not in drop}
+        keep = {i - bisect(order, i) for i in keep - drop}
+        batch = without(batch, order)
+
+    guesses = {i: guess for i, guess in _guesses(batch, odd, labelled).items() if i not in keep}
+    held = [i for i, (_, _, plain) in guesses.items() if plain]
+    is_held = set(held)
+    refuse_faults(batch, {i: row for i, row in odd.items() if i not in is_held}, plan)
+    m, n = batch.values.shape
+
+    def suspect(i: int) -> Suspect:
         at = np.array([i])
-        nameless = bool(plan.roles.labels) and not any(label_texts(column[at])[0] for column in batch.labels())
-        position = None if i in held else i - int(np.searchsorted(left, i))
-        values = np.array(floats(batch.values, at)[0]) if i not in keep else np.full(len(numeric), np.nan)
-        return Suspect(batch.names(at)[0], values, place_in(batch, i), position, statistic, nameless)
+        name, statistic, _ = guesses.get(i) or (batch.names(at)[0], None, False)
+        nameless = labelled and not any(label_texts(column[at])[0] for column in batch.labels())
+        position = None if i in is_held else i - bisect(held, i)
+        values = np.full(n, np.nan) if i in keep else np.array(floats(batch.values, at)[0])
+        return Suspect(name, values, place_in(batch, i), position, statistic, nameless)
 
-    thorough = m * len(numeric) <= THOROUGH_CELLS or (bool(suspects) and m * len(numeric) <= 100 * THOROUGH_CELLS)
-    cuts = sorted({*drop, *held, *[i for i in suspects if i not in held][-SHOWN:]})
+    if len(held) > MOST_SUMMARIES:
+        raise _undecided(suspect(held[0]), confirmed=False)
+    thorough = m * n <= THOROUGH_CELLS * (100 if guesses else 1)
+    cuts = sorted({*held, *[i for i in guesses if i not in is_held][-SHOWN:]})
     for start, stop in zip([-1, *cuts], [*cuts, m], strict=True):
         if stop > start + 1:
             ledger.parts.append(tally(_rows_of(batch.values, slice(start + 1, stop)), thorough))
-        if stop in suspects:
-            ledger.parts.append(suspect(stop, suspects[stop][0]))
-    ledger.kept = m - len(left)
+        if stop < m:
+            ledger.parts.append(suspect(stop))
+    ledger.kept = m - len(held)
     if ledger.kept:
-        skipped = drop | held
-        ends = (next(i for i in order if i not in skipped) for order in (range(m), reversed(range(m))))
+        ends = (next(i for i in order if i not in is_held) for order in (range(m), reversed(range(m))))
         ledger.ends = [suspect(i) for i in dict.fromkeys(ends)]
-    return without(batch, left.tolist()), ledger
+    return without(batch, held), ledger
 
 
 def _undecided(row: Suspect, confirmed: bool) -> DataError:
@@ -261,9 +283,7 @@ def close(ledger: Ledger, options: TableOptions, reading: Reading, recallable: i
     """
     for option, typed in (("--drop-row", options.drop_row), ("--keep-row", options.keep_row)):
         if typed:
-            resolve(
-                typed, [*ledger.matched, *(row.name for row in ledger.ends if row.name not in ledger.matched)], option
-            )
+            resolve(typed, list(dict.fromkeys(ledger.first_names) | ledger.matched), option)
     if reading.outline is not None:
         for kind, rows in ledger.aside.items():
             reading.outline.mark([place.cell for _, place in rows], kind)
@@ -313,8 +333,10 @@ def close(ledger: Ledger, options: TableOptions, reading: Reading, recallable: i
 def description(plan: Plan, options: TableOptions, reading: Reading) -> dict[str, Any]:
     """The fields that every `Source` takes from its plan. Rows that are dropped by number keep their numbers."""
     labels = tuple([plan.names[j] for j in plan.roles.labels]) or (("row",) if options.drop_row else ())
-    directions = dict(plan.directions)
-    return {"columns": plan.columns, "shift": plan.shift, "label_names": labels, "directions": directions,
+    directions, columns = dict(plan.directions), plan.columns
+    if options.applying:
+        columns = (*options.criteria, *columns[len(options.criteria) :])
+    return {"columns": columns, "shift": plan.shift, "label_names": labels, "directions": directions,
             "reading": reading}  # fmt: skip
 
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from loadstone import progress
 from loadstone.errors import DataError
@@ -14,11 +16,35 @@ from loadstone.tables.rows import Ledger, close, description, sift, without
 from loadstone.tables.source import Batch, Reading, Source, TableOptions
 from loadstone.tables.storage import File
 
+T = TypeVar("T")
+U = TypeVar("U")
 Part = Callable[[], Iterator[tuple[Chunk, float]]]
 """Reads one file or partition, and gives each chunk with the share of the part that is done."""
 
 HELD_ROWS = 50
 """So many rows are held back, so that a total among the last can still be taken out."""
+
+
+def ahead(work: Callable[[T], U], items: Iterable[T], depth: int) -> Iterator[U]:
+    """`work` of each item, in order, with so many being worked on while the caller uses one.
+
+    If `items` raises, the results before that come first.
+    """
+    futures: deque[Future[U]] = deque()
+    source = iter(items)
+    with ThreadPoolExecutor(depth) as pool:
+        while True:
+            try:
+                futures.append(pool.submit(work, next(source)))
+            except Exception as error:
+                failure = error
+                break
+            if len(futures) > depth:
+                yield futures.popleft().result()
+        while futures:
+            yield futures.popleft().result()
+    if not isinstance(failure, StopIteration):
+        raise failure
 
 
 @dataclass(kw_only=True)

@@ -20,7 +20,7 @@ ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254")
 SEPARATORS = ("\t", ";", "|", ",", " ")
 LONGEST_LINE = 16 << 20
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|"}
-_PLAIN_BYTES = bytes(range(32, 127)) + b"\t\r\n"
+_PLAIN_BYTES = bytes(range(32, 127)) + b"\t\r\n\x1a\x1b"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -87,7 +87,7 @@ def _reader(text: str, separator: str) -> Any:
 
 
 def separator_of(text: str, given: str | None, reading: Reading) -> str:
-    """The separator that was given or declared; or else the one that leaves most digits in cells that are numbers."""
+    """The separator that was given or declared, or else the likeliest."""
     if re.match(r"\s*(<[?!a-zA-Z][^\n]*>|\{\s*\"|\[\s*[{\[]|\{\\rtf|%PDF)", text[:2000]):
         raise not_a_table()
     if given:
@@ -98,17 +98,7 @@ def separator_of(text: str, given: str | None, reading: Reading) -> str:
     elif (declared := _DECLARED.match(text)) and declared[1] not in '"\r':
         separator = declared[1]
     else:
-        sample = text[: max(100_000, min(4 * text.find("\n"), 2_000_000))]
-
-        def digits(candidate: str) -> tuple[int, bool]:
-            rows = [row for row in islice(_reader(sample, candidate), 60) if len(row) > 1]
-            numbers = "".join(cell for row in rows for cell in row[:200] if isinstance(scan(cell), Number))
-            return sum(map(str.isdigit, numbers)), candidate != " " and len(rows) > 0
-
-        present = [candidate for candidate in SEPARATORS if candidate in sample] or [","]
-        separator = max(present, key=digits) if len(present) > 1 else present[0]
-        if separator == " " and (rival := _usual_rival(sample)):
-            separator = rival
+        separator = _likeliest(text[: max(100_000, min(4 * text.find("\n"), 2_000_000))])
     names: dict[str, Words] = {
         "\t": say("separated by tabs"),
         ";": say("separated by semicolons"),
@@ -119,11 +109,20 @@ def separator_of(text: str, given: str | None, reading: Reading) -> str:
     return separator
 
 
-def _usual_rival(sample: str) -> str | None:
-    """A separator that every line has equally often: then the spaces only part words, as in "Plant 12,North"."""
-    lines = [line for line in sample.splitlines()[:30] if line.strip()]
-    counts = {candidate: {line.count(candidate) for line in lines} for candidate in SEPARATORS[:-1]}
-    return next((candidate for candidate, found in counts.items() if len(found) == 1 and 0 not in found), None)
+def _likeliest(sample: str) -> str:
+    """The separator that leaves most digits in cells that are numbers. Spaces also part words, and count less."""
+
+    def score(candidate: str) -> tuple[float, bool]:
+        rows = list(islice(_reader(sample, candidate), 60))
+        split = [row for row in rows if len(row) > 1]
+        numbers = "".join(cell for row in split for cell in row[:200] if isinstance(scan(cell), Number))
+        digits = sum(map(str.isdigit, numbers))
+        if candidate == " ":
+            return digits * 0.45, False
+        return digits, 2 * len(split) > len(rows)
+
+    present = [candidate for candidate in SEPARATORS if candidate in sample] or [","]
+    return max(present, key=score) if len(present) > 1 else present[0]
 
 
 def too_long(line: int) -> DataError:

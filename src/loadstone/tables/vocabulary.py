@@ -83,8 +83,8 @@ _STATISTICS: dict[Statistic, frozenset[str]] = {
     "weights": _words("weight weights ağırlık ağırlığı ağırlıklar ağırlıkları težina težine ponder ponderi вес веса"),
 }
 _STATISTIC_OF = {word: statistic for statistic, words in _STATISTICS.items() for word in words}
-_ALSO_NAMES = _words("min max maks мин макс sd std ort")
-_ALSO_FIRST_NAMES = _words("total sum suma mean means median weight srednja средний средняя средние ort sd std вес")
+_ALSO_NAMES = _words("min max maks мин макс sd std ort средний srednja")
+_ALSO_FIRST_NAMES = _words("total sum suma mean means median weight средняя средние вес")
 _QUALIFIERS = _words("all of for value values score row criteria vrijednost значение")
 SUMMARY_HINT = (
     r"(?i)(?:^|[ (\n_-])(?:(?:sub)?total|sum|mean|av[eg]|med[iİy]|m[iİ]n|ma[xk]|sd|std|dev[iİ]|weight|toplam|ort|sapma"
@@ -105,6 +105,9 @@ _KEYS = _words(
     time_period wave kod kodu numara numarası plaka tarih dönem br broj šifra oznaka datum номер код индекс инн дата
     период"""
 )
+_ALSO_MEASURES = _words("n no num number index period time_period obs observation record wave broj dönem индекс период")
+_ONLY_NAMES = _words("id label name code date kod kodu tarih šifra oznaka datum код дата r_br rbr r_b rb no_п_п")
+_MADE_UP = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
 _KEY_ENDS = _words("no nr code kod kodu numarası šifra код")
 _KEY_STARTS = _words("šifra kod код номер id")
 _ENTITIES = _words(
@@ -173,6 +176,22 @@ def summary(label: str) -> tuple[Statistic, bool] | None:
     if statistic := _STATISTIC_OF.get(first):
         return statistic, first not in _ALSO_NAMES | _ALSO_FIRST_NAMES
     return ("mean", True) if "среднем" in words else None
+
+
+def is_no_name(name: str) -> bool:
+    """Whether a column's name is empty, or is one that pandas or R made up for a column that had none."""
+    return not name or (name[0] in "U_." and _MADE_UP.fullmatch(name) is not None)
+
+
+def may_measure(name: str) -> bool:
+    """Whether a name that suggests a label is also used for a measurement, as "N", "Index" and "Octane no" are."""
+    words = bare(name).split()
+    return " ".join(words) in _ALSO_MEASURES or (len(words) > 1 and words[-1] in ("no", "nr", "num", "number", "broj"))
+
+
+def only_names(name: str) -> bool:
+    """Whether a column of this name labels the rows even if it holds fractions, such as 1.1 or 2024.03."""
+    return bare(name) in _ONLY_NAMES or name.startswith("№")
 
 
 @lru_cache(maxsize=65536)

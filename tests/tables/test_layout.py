@@ -47,6 +47,10 @@ NAMES = ["Price", "Quality", "Time"]
         ("", "Weights;0,5;0,3;0,2\n", ""),
         ("", "", "Ağırlık;%50;%30;%20\n"),
         ("Weights;0,5;0,3;0,2\n", "", ""),
+        (";min;max;min\nw;0,5;0,3;0,2\n", "", ""),
+        ("", "", "\n:;not available\n"),
+        ("", "", "wj;0,5;0,3;0,2\n"),
+        ("", "", "All of the prices are net of tax\n"),
     ],
 )
 def test_what_surrounds_the_data_is_set_aside_and_said(above, between, below, read):
@@ -62,7 +66,10 @@ def test_what_surrounds_the_data_is_set_aside_and_said(above, between, below, re
      "Критерий;мин.;макс.;мин.", ";MİN;MAKS;MİN", "Direction;-1;1;-1", ";(-);(+);(-)", ";↓;↑;↓",
      "Min/Max;Non-beneficial;Beneficial;Non-beneficial"],
 )  # fmt: skip
-@pytest.mark.parametrize("shape", ["{0}{1}\n{2}", "{1}\n{0}{2}", "{0}{2}{1}\n", "{0};EUR;points;days\n{1}\n\n{2}"])
+@pytest.mark.parametrize(
+    "shape",
+    ["{0}{1}\n{2}", "{1}\n{0}{2}", "{0}{2}{1}\n", "{1}\nw;0,5;0,3;0,2\n{0}{2}", "{0};EUR;points;days\n{1}\n\n{2}"],
+)
 def test_directions_above_or_below(row, shape, read):
     table = read(shape.format(HEADER, row, ROWS))
     assert (table.columns, dict(table.source.directions)) == (NAMES, {"Price": -1, "Quality": 1, "Time": -1})
@@ -158,6 +165,30 @@ def test_a_row_with_only_a_name_is_warned_of_and_can_be_kept(read):
     text = f"{HEADER}{ROWS}Omega;;;\n"
     assert '"Omega"' in read(text).source.reading.findings[0].message
     assert np.isnan(read(text, keep_row=["Omega"]).values[-1]).all()
+
+
+def test_a_long_name_within_the_table_is_no_footnote(read):
+    name = "The First National Bank of Tuzla"
+    assert read(f"{HEADER}{name};2000;;\n{ROWS}").rows[0] == name
+    assert read(f"{HEADER}{name};;;\n{ROWS}").findings == ["empty-row"]
+
+
+def test_a_signature_below_the_table_is_left_out_with_a_warning(read):
+    table = read(f"{HEADER}{ROWS}Директор;;Иванов И.И.;\n")
+    assert (table.values.tolist(), table.findings) == (VALUES, ["empty-row"])
+
+
+def test_in_a_table_of_shares_a_row_that_adds_up_is_no_row_of_weights(read):
+    assert read("Region,a,b\nN,0.2,0.8\nE,0.4,0.6\nS,0.9,0.1\nW,0.7,0.3\n").rows == list("NESW")
+
+
+def test_a_transposed_header_of_years_names_the_rows(read):
+    table = read("Indicator;2019;2020;2021\nGDP;1;2;4\nDebt;4;6;5\n", transpose=True)
+    assert (table.columns, table.rows) == (["GDP", "Debt"], ["2019", "2020", "2021"])
+
+
+def test_a_header_written_as_a_comment(read):
+    assert read("# a b\n1.5 2\n3 4\n").columns == ["a", "b"]
 
 
 def test_a_total_under_numeric_labels(read):

@@ -31,6 +31,7 @@ def table(request):
      ("Branch office", ["007", "012", "030", "031", "044", "100"]), ("Code", [1.1, 1.2, 2.1, 2.2, 2.3, 3.1]),
      ("Class", ["5A", "5B", "6A", "6B", "7A", "7B"]), ("Car", ["Golf", "911", "Clio", "500", "Astra", "Polo"]),
      ("When", [f"2024-0{k}-01" for k in RUN]), ("Group", [f"{k}. grup" for k in RUN]),
+     ("Month", [202011, 202012, 202101, 202102, 202103, 202104]), ("Dönem", [f"2020.0{k}" for k in RUN]),
      ("Year", [2019, 2020, 2021, 2022, 2023, "2024*"])],
 )  # fmt: skip
 def test_leading_labels(name, cells, table, read):
@@ -71,6 +72,11 @@ def test_later_text_names_the_rows_only_if_needed(table, read):
     assert read(table({"a": A, "b": B, "Firm": FIRMS})).rows == FIRMS
     result = read(table({"Firm": FIRMS, "a": A, "Remark": ["good", "", "bad", "", "", ""], "b": B}))
     assert result.rows == FIRMS and '"Remark"' in result.left_out and result.findings == ["text-column"]
+
+
+def test_a_criterion_in_words_is_pointed_out(table, read):
+    assert read(table({"Firm": FIRMS, "Garanti": ["Var", "Yok"] * 3, "a": A, "b": B})).findings == ["text-column"]
+    assert read(table({"Firm": FIRMS, "Town": ["Tuzla", "Bursa"] * 3, "a": A, "b": B})).findings == []
 
 
 def test_a_word_for_a_key_may_be_a_count(table, read):

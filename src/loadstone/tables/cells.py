@@ -94,7 +94,8 @@ _SIMPLE = re.compile(r"-?[0-9]{1,15}(?:([.,])(?:[0-9]{1,2}|[0-9]{4,}))?")
 _FORMATTED = re.compile(
     rf"(?P<sign>[-+(]?) ?(?P<before>[%{vocabulary.CURRENCY_SIGNS}]|US\$|(?:{vocabulary.CURRENCY_CODES}) )? *"
     r"(?P<inner>[-+(]?)(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<power>[eE][-+]?[0-9]+)?(?P<end>[-)]?) *"
-    rf"(?P<after>[%‰{vocabulary.CURRENCY_SIGNS}]|(?:°|(?![²³¹])[^\W\d_])(?:[^\W\d]|[/. $]){{0,14}}(?:(?<=m)[23])?)?"
+    rf"(?P<after>[%‰{vocabulary.CURRENCY_SIGNS}]|(?:°|(?![²³¹])[^\W\d_])(?:[^\W\d]|[/. $]){{0,14}}"
+    r"(?:(?<=m)[23]|(?<=/)100 ?km)?)?"
     r"(?P<close>\)?)"
 )
 _DIGITS = {

@@ -16,9 +16,10 @@ from loadstone.tables.bare import shift_of, shifted
 from loadstone.tables.cells import BLANK, EXACT_INTEGERS, MISSING, Style, scan, text_of, values_of
 from loadstone.tables.grid import Grid
 from loadstone.tables.plan import SAMPLE_ROWS, Chunk, Plan, no_rows, settle_styles
-from loadstone.tables.roles import Header, choose_roles
+from loadstone.tables.roles import choose_roles
 from loadstone.tables.rows import description, hinted, in_memory
 from loadstone.tables.source import Batch, LabelColumn, MemorySource, Place, Reading, TableOptions, label_texts
+from loadstone.tables.survey import Header
 
 _PLAIN = Style()
 _END_ROWS = 500

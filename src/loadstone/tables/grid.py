@@ -54,6 +54,8 @@ class Grid:
         For a transposed grid, the saved row that each of its columns was.
     file
         The file's name, if the table has several.
+    headed
+        Whether the first column was a header before the grid was transposed, and so holds labels.
     """
 
     rows: Sequence[Row]
@@ -63,6 +65,7 @@ class Grid:
     lines: Sequence[int] = field(default=(), repr=False)
     turned: Sequence[int] | None = None
     file: str | None = None
+    headed: bool = False
 
     def place(self, row: int, column: int | None = None) -> Place:
         """Where a cell lies in the saved file; or a whole row, without `column`."""

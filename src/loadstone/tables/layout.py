@@ -85,8 +85,11 @@ def _is_units(row: Row, numeric: Sequence[int]) -> bool:
     return vocabulary.heads_units(first) or (not lettered and 2 * sum(map(vocabulary.is_unit, texts)) > len(texts))
 
 
-def role_of(row: Row, numeric: Sequence[int]) -> RowRole | None:
-    """What a row under the header is, or None if it is data. A "bare" row has a name and nothing else."""
+def role_of(row: Row, numeric: Sequence[int], below: bool = False) -> RowRole | None:
+    """What a row under the header is, or None if it is data. A "bare" row has a name and no numbers.
+
+    `below` says that no ordinary row of data follows.
+    """
     kinds = [scan(cell_at(row, j)) for j in numeric]
     numbers = sum(isinstance(kind, Number) for kind in kinds)
     if 2 * numbers > len(kinds):
@@ -100,16 +103,21 @@ def role_of(row: Row, numeric: Sequence[int]) -> RowRole | None:
     if len(dashes) == len(filled) and dashes != list(numeric):
         return "empty"
     start, opening = filled[0][0], fold(text_of(filled[0][1]))
+    if below and opening == ":" and start < numeric[0]:
+        return "note"  # the legend of a statistical office
     # A footnote may have been cut at its commas, but the only numbers in it are years.
     dated = start < numeric[0] and all(_is_year(kind) for kind in kinds if isinstance(kind, Number))
     short = not numbers and start <= numeric[0] + 1 and len(filled) < len(kinds)
-    if (dated or short) and MISSING not in kinds and vocabulary.NOTE.match(opening):
+    prose = below and (not numbers or len(row) <= numeric[-1]) and vocabulary.PROSE.match(opening)
+    if (dated or short) and MISSING not in kinds and (prose or vocabulary.NOTE.match(opening)):
         return "note"
     if numbers or (MISSING in kinds and TEXT not in kinds):
         return None
     if len(filled) > 1 and _is_units(row, numeric):
         return "units"
-    return "bare" if TEXT not in kinds or (len(filled) == 1 < len(kinds) and start == numeric[0] == 0) else None
+    heading = len(filled) == 1 < len(kinds) and start == numeric[0] == 0
+    remark = below and MISSING not in kinds and 2 * kinds.count(TEXT) < len(kinds)
+    return "bare" if TEXT not in kinds or heading or remark else None
 
 
 def _is_sign(kind: Number | Kind) -> bool:
@@ -245,6 +253,8 @@ def _headings_above(head: _Head, start: int) -> list[int]:
         named = any(head.names_columns(k) and role_of(head.rows[k], head.numeric) is None for k in block)
         if directions_in(head.rows[i], head.numeric):
             block.insert(0, i)
+        elif head.numbers(i) and vocabulary.summary(opening(head.rows[i])):
+            continue  # a row of weights between the directions and the header
         elif named and (block[0] > i + 1 or not head.is_heading(i)):
             break
         elif head.is_heading(i):
@@ -287,6 +297,8 @@ def _names(head: _Head, above: dict[int, RowRole]) -> list[str]:
     lengths = {len(head.rows[i]) for i in head.full if i not in above}
     if lengths == {len(tiers[-1]) + 1} and len(tiers[-1]) in head.numeric and _has_row_names(head, above):
         tiers[-1].insert(0, "")  # R writes no name over the row names
+    if lengths == {len(tiers[-1]) - 1} and tiers[-1][0] == "#":
+        del tiers[-1][0]  # NumPy writes its header as a comment
     names = [text_of(cell) for cell in tiers.pop()]
     for tier in reversed(tiers):
         groups = [text_of(cell) for cell in tier]

@@ -65,6 +65,11 @@ def _unstarred(cell: Any) -> Any:
     return starred[1] if isinstance(cell, str) and (starred := _STARRED.fullmatch(cell)) else cell
 
 
+def _is_note(row: Sequence[Any]) -> bool:
+    text = fold(" ".join(map(text_of, row)))
+    return bool(vocabulary.NOTE.match(text) or vocabulary.PROSE.match(text))
+
+
 def _counts(cells: Sequence[Any]) -> bool:
     """Whether cells are 1, 2, 3 or 0, 1, 2 and so on, as the columns of a printed matrix are often headed."""
     texts = [text.strip("().") for cell in cells if (text := text_of(cell)) and scan(text) is not TEXT]
@@ -83,7 +88,7 @@ def _find_header(rows: list[list[Any]]) -> tuple[int | None, int]:
         if any(scan(cell) is TEXT for cell in rows[i][1:]) and sum(scan(cell) is TEXT for cell in rows[i]) > 1:
             return i, i + 1
     named = first > 0 and any(scan(cell) is TEXT for cell in rows[first]) and any(map(text_of, rows[first - 1]))
-    title = named and vocabulary.NOTE.match(fold(" ".join(map(text_of, rows[first - 1]))))
+    title = named and _is_note(rows[first - 1])
     return None, first - (named and not title)
 
 
@@ -109,7 +114,7 @@ def _split(rows: list[list[Any]], header: int | None, body: int) -> tuple[list[s
     for i, row in below.items():
         name = _NUMBERED.sub("", text_of(cell_at(row, left - 1)), count=1) if left > start else ""
         numbers = any(isinstance(scan(cell), Number) for cell in row[left:])
-        if not numbers and vocabulary.NOTE.match(fold(" ".join(filter(None, map(text_of, row))))) and i > body:
+        if not numbers and _is_note(row) and i > body:
             continue
         if len(lines) < 2 or name in heads or vocabulary.bare(name) not in (*_DESCRIPTIVES, "n"):
             lines.append(_Line(i, name, row[left + extra :]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -17,8 +18,9 @@ from loadstone.tables import vocabulary
 from loadstone.tables.cells import BLANK, MISSING, Style, scan, styles_of, text_of, values_of
 from loadstone.tables.grid import Grid, Row, cell_at, check_width, letters
 from loadstone.tables.layout import Layout, directions_above, find_layout, head_rows, opening, role_of
-from loadstone.tables.roles import Header, Roles, choose_roles
+from loadstone.tables.roles import Roles, choose_roles
 from loadstone.tables.source import Batch, Reading, TableOptions
+from loadstone.tables.survey import Header
 
 SAMPLE_ROWS = 1000
 SAMPLE_CELLS = 8000
@@ -92,11 +94,11 @@ def upright(grid: Grid) -> Grid:
     layout = find_layout(grid.rows)
     header = [i for i, role in layout.above.items() if role == "header"]
     body = [i for i in range(layout.body, len(grid.rows)) if layout.numeric]
-    body = [i for i in body if role_of(grid.rows[i], layout.numeric) not in ("empty", "note")]
+    body = [i for i in body if role_of(grid.rows[i], layout.numeric, below=True) not in ("empty", "note")]
     if not body:
         raise no_rows()
     check_width(len(body))
-    return grid.transposed(header + body)
+    return replace(grid.transposed(header + body), headed=bool(header))
 
 
 def settle(grid: Grid, layout: Layout, options: TableOptions, reading: Reading) -> Plan:
@@ -124,6 +126,8 @@ def settle(grid: Grid, layout: Layout, options: TableOptions, reading: Reading) 
         return cells
 
     header = _header(layout, width, sample, options, reading)
+    if grid.headed:
+        header = header._replace(coded={0})
     roles = choose_roles(header, sample, options, reading)
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
     directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
@@ -136,7 +140,7 @@ def _is_data(row: Row, numeric: Sequence[int], options: TableOptions) -> bool:
         return any(map(text_of, row))
     name = opening(row)
     summary = vocabulary.summary(name)
-    return role_of(row, numeric) is None and not (summary and summary[1]) and name not in options.drop_row
+    return role_of(row, numeric, below=True) is None and not (summary and summary[1]) and name not in options.drop_row
 
 
 def _header(

@@ -150,8 +150,8 @@ def _data_rows(chunk: Chunk, plan: Plan, options: TableOptions, ledger: Ledger) 
     keep, drop = (_named(batch, typed, ledger) if named else set() for typed in (options.keep_row, options.drop_row))
     gone: list[int] = []
     odd = {}
-    for i, row in chunk.odd.items():
-        role = role_of(row, numeric)
+    for later, (i, row) in zip(range(len(chunk.odd), 0, -1), chunk.odd.items(), strict=True):
+        role = role_of(row, numeric, below=i + later == len(batch.values))
         if role == "bare" and not any(cell_at(row, j) for j in (*numeric, *plan.roles.labels)):
             role = "note"  # something beside the table
         if role is None or i in drop or i in keep or (role == "bare" and options.applying):
@@ -318,10 +318,10 @@ def close(ledger: Ledger, options: TableOptions, reading: Reading, recallable: i
     if counts["empty"]:
         left_out.append(count("{n} empty row", "{n:,} empty rows", counts["empty"]))
     if counts["bare"]:
-        left_out.append(say("{places} (no values)", places=places("bare")))
+        left_out.append(say("{places} (no numbers)", places=places("bare")))
         text = count(
-            "Row {names} has no values, so it was left out. To treat its cells as missing, name it in --keep-row.",
-            "Rows {names} have no values, so they were left out. To treat their cells as missing, name them in "
+            "Row {names} has no numbers, so it was left out. To treat its cells as missing, name it in --keep-row.",
+            "Rows {names} have no numbers, so they were left out. To treat their cells as missing, name them in "
             "--keep-row.",
             counts["bare"],
             names=names("bare"),

@@ -92,7 +92,11 @@ def confirms(row: Suspect, others: Tally) -> bool:
     if not len(values):
         return True
     if row.statistic == "weights":
-        return bool(values.min() >= 0) and any(math.isclose(sum(values), whole, rel_tol=0.011) for whole in (1, 100))
+        shares = math.isclose(
+            sum(values.tolist()), sum((others.total / np.fmax(others.cells, 1)).tolist()), rel_tol=0.05
+        )
+        adds_up = any(math.isclose(sum(values.tolist()), whole, rel_tol=0.011) for whole in (1, 100))
+        return bool(values.min() >= 0) and adds_up and not shares  # in a table of shares, every row adds up
     cells, total, squares, low, high = (field[filled] for field in others)
     if cells.max() < 2:
         return False

@@ -8,7 +8,7 @@ from typing import Literal
 
 from loadstone.tables.names import fold
 
-Statistic = Literal["sum", "mean", "least", "greatest", "deviation", "median", "weights"]
+Statistic = Literal["sum", "mean", "least", "greatest", "deviation", "weights", "other"]
 NameKind = Literal["id", "key", "entity", "year", "date part"]
 
 
@@ -79,25 +79,36 @@ _STATISTICS: dict[Statistic, frozenset[str]] = {
     "least": _words("min minimum minimal en_küçük мин минимум"),
     "greatest": _words("max maximum maks maksimum en_büyük макс максимум"),
     "deviation": _words("sd std stdev stddev deviation sapma devijacija отклонение ско st_dev std_dev"),
-    "median": _words("median medyan ortanca medijan medijana медиана"),
-    "weights": _words("weight weights ağırlık ağırlığı ağırlıklar ağırlıkları težina težine ponder ponderi вес веса"),
+    "weights": _words(
+        "w wj wi w_j weight weights ağırlık ağırlığı ağırlıklar ağırlıkları težina težine ponder ponderi вес веса"
+    ),
+    "other": _words(
+        """median variance skewness kurtosis count medyan ortanca varyans medijan medijana varijansa медиана
+        дисперсия"""
+    ),
 }
 _STATISTIC_OF = {word: statistic for statistic, words in _STATISTICS.items() for word in words}
-_ALSO_NAMES = _words("min max maks мин макс sd std ort средний srednja")
-_ALSO_FIRST_NAMES = _words("total sum suma mean means median weight средняя средние вес")
+_ALSO_NAMES = _words("min max maks мин макс sd std ort средний srednja w wj wi w_j")
+_ALSO_FIRST_NAMES = _words("total sum suma mean means median count weight средняя средние вес")
 _QUALIFIERS = _words("all of for value values score row criteria vrijednost значение")
 SUMMARY_HINT = (
-    r"(?i)(?:^|[ (\n_-])(?:(?:sub)?total|sum|mean|av[eg]|med[iİy]|m[iİ]n|ma[xk]|sd|std|dev[iİ]|weight|toplam|ort|sapma"
-    r"|en [kb]|a[gğ][ıi]rl|ukup|svega|zb[ir]|pros|sred|te[zž]in|ponder|итог|всего|сумм|средн|мин|макс|откл|ско|медиан"
-    r"|вес|укуп|просј)"
+    r"(?i)(?:^|[\s(\[*./_:,-])(?:(?:sub)?total|sum|mean|av[eg]|med[iİy]|m[iİ]n|ma[xk]|sd|st ?d|dev[iİ]|weight|var[iy]"
+    r"|skew|kurto|count(?:$|[^rya])|w_?[ij]?(?:$|[\n :])|toplam|ort|sapma|en [kb]|a[gğ][ıi]rl|ukup|svega|zb[ir]|pros"
+    r"|sred|te[zž]in|ponder|итог|всего|сумм|средн|мин|макс|откл|ско|медиан|диспер|вес|укуп|просј)"
 )
 """Matches every label that `summary` accepts. Both Python and Polars can run it."""
 
 NOTE = re.compile(
-    r"[*†‡#¹²³`]|\(?[\da-z]\)|.*:(\s|$)|(\S+\s+){5}|\(\d+ rows|(data )?(sources?|notes?|not|notlar|kaynak|kaynakca"
-    r"|aciklama|izvor|izvori|napomena|napomene|источник|источники|примечание|примечания|table|tablo|tabela|таблица)\b"
+    r"[*†‡#`]|\(?[\da-z]\)|\(\d+ rows|not ?[:.]|(data )?(sources?|notes?|notlar|kaynak|kaynakca|aciklama|izvor|izvori"
+    r"|napomena|napomene|источник|источники|примечание|примечания|table|tablo|tabela|таблица)\b"
 )
 """Matches the start of a folded footnote, source line or title."""
+PROSE = re.compile(r".*:(\s|$)|(\S+\s+){5}")
+"""Matches what is a note below a table, but may be a long name within it."""
+RATINGS = _words(
+    """yes no y n high medium low good fair poor bad excellent evet hayır var yok yüksek orta düşük iyi kötü da ne visok
+    srednji nizak dobar loš да нет высокий средний низкий хорошо плохо"""
+)
 
 _IDS = _words("id ids uid uuid pk rowid idx sn s_n s_no r_br rbr r_b rb red_br redni_broj sıra sıra_no п_п no_п_п ид")
 _KEYS = _words(
@@ -168,11 +179,13 @@ def summary(label: str) -> tuple[Statistic, bool] | None:
     words = [word for word in text.split() if word not in _QUALIFIERS]
     if text in _STATISTIC_OF:
         return _STATISTIC_OF[text], text not in _ALSO_NAMES
-    if not words:
+    if not words or "w" in words:
         return None
     first, last = words[0], words[-1]
     if statistic := _STATISTIC_OF.get(last):
-        return statistic, last not in _ALSO_NAMES and (len(words) == 1 or last not in ("sum", "means", "weight", "вес"))
+        return statistic, last not in _ALSO_NAMES and (
+            len(words) == 1 or last not in ("sum", "means", "count", "weight", "вес")
+        )
     if statistic := _STATISTIC_OF.get(first):
         return statistic, first not in _ALSO_NAMES | _ALSO_FIRST_NAMES
     return ("mean", True) if "среднем" in words else None

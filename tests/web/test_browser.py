@@ -130,7 +130,10 @@ def test_pasted_cells_with_a_bad_one_put_right(page, tmp_path, monkeypatch):
     page.get_by_text("Repeat this without the page").click()
     expect(page.locator("#repeat")).to_contain_text("Cells were edited")
     saved(page, page.get_by_role("link", name='Download "pasted-edited.tsv"'), tmp_path)
-    command = page.locator("#command").inner_text()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_role("group", name="Command").get_by_role("button", name="Copy", exact=True).click()
+    expect(page.get_by_role("button", name="Copied")).to_be_visible()
+    command = page.evaluate("navigator.clipboard.readText()")
     assert command == "loadstone rank pasted-edited.tsv --cost Price --cost Days"
     monkeypatch.chdir(tmp_path)
     ranking = run_json(*shlex.split(command)[1:])["ranking"]
@@ -270,6 +273,12 @@ def test_every_view_fits_a_narrow_window_and_labels_its_controls(page):
     example(page, "longley")
     for tab in ("Table", "Weights", "Ranking", "Components", "Sensitivity", "Regression", "Report and downloads"):
         go(page, tab)
+        if tab == "Weights":
+            expect(page.get_by_label("Scheme", exact=True)).to_be_hidden()
+            page.get_by_text("Choices", exact=True).click()
+            page.get_by_label("Scheme", exact=True).select_option("oecd")
+            settled(page)
+            expect(page.get_by_label("Scheme", exact=True)).to_be_visible()
         check()
 
 

@@ -105,7 +105,7 @@ VALUES: Mapping[str, Mapping[str, Words]] = {
         "geometry": say("Geometry"),
         "outliers": say("Outlying rows"),
     },
-    "groups": {"": NONE, **_counted(range(2, 9))},
+    "groups": {"": AUTOMATIC, **_counted(range(2, 9))},
     "draws": _counted((200, 1000, 5000, limits.DRAWS)),
     "folds": {
         "": AUTOMATIC,
@@ -128,7 +128,7 @@ class Control(NamedTuple):
     label: Words
     value: str
     values: Mapping[str, Words] | None = None
-    hint: str = ""
+    hint: Words = ""
 
 
 class Button(NamedTuple):
@@ -158,7 +158,7 @@ def reading(work: Work) -> list[Control]:
 
 def _retention(work: Work, by_error: bool = False) -> list[Control]:
     options = work.choices.options
-    counts = _counted(sorted({*range(1, len(work.criteria) + 1), options.get("n_components", 1)}))
+    counts = _counted(sorted({*range(1, int(work.fit.spectrum.rank) + 1), options.get("n_components", 1)}))
     rules = {"": say("Least cross-validated error"), **VALUES["retain"]} if by_error else None
     found = [option(work, "n_components", {"": say("By the rule"), **counts}), option(work, "retain", rules)]
     if "n_components" in options:
@@ -202,7 +202,7 @@ def _leaving_out(work: Work) -> Group:
     def control(place: int, own: str) -> Control:
         values: dict[str, Words] = {"": NONE, **{name: name for name in names if name not in without or name == own}}
         label = say("And also") if place else LABELS["without"]
-        return Control(f"without:{place}", label, own, values if len(names) <= _LISTED_ROWS else None)
+        return Control(f"without:{place}", label, own, values if len(names) <= _LISTED_ROWS else None, say("Its name"))
 
     return Group(say("What if"), [control(place, own) for place, own in enumerate([*without, ""])])
 
@@ -238,6 +238,7 @@ def groups_of(work: Work, verb: str) -> list[Group]:
             _component_names(work),
             Group(say("More"), [detail, option(work, "groups")]),
             _draws(work),
+            _leaving_out(work),
         ]
     fitting = [response(work), *_retention(work, by_error=True), option(work, "folds"), option(work, "seed")]
-    return [Group(say("Regression"), fitting)]
+    return [Group(say("Regression"), fitting), _leaving_out(work)]

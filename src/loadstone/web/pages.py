@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from functools import cache
+from types import SimpleNamespace
 from typing import Any
 
 from babel import negotiate_locale
@@ -101,7 +102,7 @@ def _templates() -> Environment:
     )
     environment.filters.update(t=_shown, plain=_plain, id=_element_id)
     environment.globals.update(
-        words=WORDS,
+        words=SimpleNamespace(**WORDS),
         languages=OWN_NAMES,
         version=__version__,
         fragment=fragment,

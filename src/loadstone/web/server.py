@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import signal
 import socket
+import sys
 import tempfile
 import threading
 import webbrowser
@@ -89,4 +90,6 @@ def serve(port: int | None = None, open_browser: bool = True) -> None:
         print(say("Keep this window open while you work. To stop, press Ctrl+C."), flush=True)
         if open_browser:
             threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+        # A request hands over the interpreter many times, and each time would wait 5 ms behind a chart being drawn.
+        sys.setswitchinterval(0.0005)
         server.run([listener])

@@ -54,8 +54,11 @@ class Line(NamedTuple):
 
 
 class Sheet(NamedTuple):
+    """`goes_on` says that the table has lines after those shown."""
+
     columns: Sequence[Column]
     lines: Sequence[Line]
+    goes_on: bool
 
 
 def sheet_of(work: Work, faults: Sequence[Cell] = ()) -> Sheet:
@@ -75,7 +78,7 @@ def sheet_of(work: Work, faults: Sequence[Cell] = ()) -> Sheet:
         text = table.rows[cell.row][cell.column] if cell.row in table.rows else ""
         if cell not in at_fault and cell not in edits:
             return Entry(text)
-        label = say("Cell {address}", address=f"{letters(cell.column)}{cell.row + 1}")
+        label = say("Cell {address}", address=letters(cell.column) + str(cell.row + 1))
         return Entry(text, Control(f"cell:{cell.row}:{cell.column}", label, text), cell in at_fault)
 
     def keeping(line: int) -> Button | None:
@@ -112,6 +115,7 @@ def sheet_of(work: Work, faults: Sequence[Cell] = ()) -> Sheet:
             )
             for before, line in zip([-1, *shown], shown, strict=False)
         ],
+        max(shown, default=0) + 1 < (table.width if turned else table.height),
     )
 
 

@@ -23,6 +23,8 @@ from loadstone.web.questions import Question
 from loadstone.web.sheet import Sheet, sheet_of, undoing
 from loadstone.web.work import Work
 
+_LONG = PAPER._replace(rows=500)
+
 
 class Tab(NamedTuple):
     title: Words
@@ -113,7 +115,7 @@ def _results(work: Work, verb: str, lang: str) -> Results:
     result, shown = work.result(verb), _details(work, verb)
     findings: Sequence[Finding] = result.findings_with(shown) if verb == "pca" else result.findings
     if verb == "rank":
-        blocks = [*ranking.own_blocks(result, PAPER), weights.weights_grid(result.weights, PAPER, result.directions)]
+        blocks = [*ranking.own_blocks(result, _LONG), weights.weights_grid(result.weights, PAPER, result.directions)]
     else:
         blocks = blocks_of(result, PAPER, shown)
     moves: list[Block] = []

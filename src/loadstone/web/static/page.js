@@ -104,6 +104,14 @@ function showFault(view) {
   if (beyond > 0) frame.scrollLeft += beyond + 40;
 }
 
+/** In a narrow window the choices stand above the results, so they start folded. */
+function foldChoices() {
+  const choices = byId("choices");
+  if (!choices || choices.seen) return;
+  choices.seen = true;
+  choices.open = getComputedStyle(choices.querySelector("summary")).display === "none";
+}
+
 function workOnTable() {
   const view = byId("view");
   let focused = false;
@@ -140,6 +148,7 @@ function workOnTable() {
     if (target !== view) return;
     settleControls(view);
     showFault(view);
+    foldChoices();
     // The control that was used may be gone, such as the answer to a question.
     if (focused && !view.contains(document.activeElement)) view.focus({ preventScroll: true });
   });

@@ -181,7 +181,8 @@ VARIMAX = CHAPTER.step(
     say("Varimax rotation"),
     [
         r"B = A T, \quad "
-        r"\sum_{k=1}^{q} {\left(\sum_{j=1}^{n} {b_{jk}^{4}} - \frac{1}{n} \left(\sum_{j=1}^{n} {b_{jk}^{2}}\right)^{2}\right)} \to \max"
+        r"\sum_{k=1}^{q} {\left(\sum_{j=1}^{n} {b_{jk}^{4}} - "
+        r"\frac{1}{n} \left(\sum_{j=1}^{n} {b_{jk}^{2}}\right)^{2}\right)} \to \max"
     ],
     say(
         "The components stay uncorrelated and are turned so that each has a few large loadings. Each criterion's "

@@ -38,7 +38,7 @@ def test_the_other_kinds_give_what_was_fitted(tmp_path):
     close(saved(components, tmp_path).apply(SWISS).rows, np.asarray(components.scores))
     equation = regress(SWISS, "Fertility", n_components=3)
     applied = saved(equation, tmp_path).apply(SWISS.drop(columns="Fertility"))
-    close(applied.to_dict()["predictions"], equation.residuals["fitted"])
+    close([applied.predictions, applied.to_dict()["predictions"]], [equation.residuals["fitted"]] * 2)
     close(applied.rows, np.asarray(equation.predict(SWISS)))
     assert saved(weigh(SWISS), tmp_path).apply(SWISS[:3]).to_dict()["weights"] == dict(weigh(SWISS).weights)
 

@@ -9,12 +9,12 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from loadstone.analysis import details
 from loadstone.analysis.adequacy import Adequacy, EqualEigenvalues, Intervals, eigenvalue_intervals, equal_eigenvalues
-from loadstone.analysis.fit import MOST_SQUARE, Fit, fit_table
+from loadstone.analysis.fit import Fit, fit_table
 from loadstone.analysis.intake import Intake
 from loadstone.analysis.options import ApplyOptions, ComponentOptions
 from loadstone.analysis.projection import (
-    MOST_WARD,
     Distortion,
     Groups,
     Outliers,
@@ -33,14 +33,11 @@ from loadstone.findings import Finding, note, warning
 from loadstone.locale import say
 from loadstone.methods import Step
 from loadstone.methods import components as steps
-from loadstone.methods.weights import RULES
 from loadstone.numerics.arrays import Floats, outer, ratio
 from loadstone.numerics.spectrum import Spectrum
 from loadstone.tables.labelled import RowTable, Table, Vector, plain
 from loadstone.tables.names import resolve
 
-DETAILS = ("tests", "intervals", "tables", "blocks", "decomposition", "geometry", "outliers", "groups")
-"""The parts that are computed and shown only on request."""
 _DOMINANT = 10
 """A criterion dominates if it holds half of all variance, and this many times that of a typical other."""
 
@@ -295,37 +292,18 @@ class Components(Savable):
         return find_distortion(self.fit, self.projection)
 
     def details(self, show: Sequence[str] = ()) -> tuple[str, ...]:
-        """The `DETAILS` that `show` or an option asks for. ``"all"`` means all that this input allows."""
-        wanted = {*show, *(part for part in ("intervals", "groups") if part in self.fit.settings.given)}
-        if unknown := sorted(wanted - {*DETAILS, "all"}):
-            text = say('{option} cannot be "{value}". Choose one of {choices}.', option="--show", value=unknown[0],
-                       choices=", ".join([*DETAILS, "all"]))  # fmt: skip
-            raise OptionError("bad-option", text)
-        if "all" in wanted:
-            too_wide = self.fit.core.cross is None and self.spectrum.size > MOST_SQUARE
-            wanted |= set(DETAILS) - set(() if self.fit.has_scores else ("outliers", "groups"))
-            wanted -= {"decomposition"} if too_wide else set()
-        return tuple(part for part in DETAILS if part in wanted)
-
-    def _parts(self, show: Sequence[str]) -> dict[str, Any]:
-        """The objects behind the details, by their attribute and JSON key."""
-        names = {
-            "tests": ["equal_eigenvalues"],
-            "tables": ["score_coefficients", "criterion_correlations", "cos2", "contributions"],
-            "decomposition": ["correlations", "reproduced", "residuals"],
-            "geometry": ["angles", "distortion"] if self.fit.has_scores else ["angles"],
-        }
-        return {name: getattr(self, name) for part in self.details(show) for name in names.get(part, [part])}
+        """The details that `show` or an option asks for. ``"all"`` means all that this input allows."""
+        return details.chosen(self, show)
 
     def findings_with(self, show: Sequence[str] = ()) -> tuple[Finding, ...]:
         """`findings`, and those of the details that `show` names."""
-        more = (finding for part in self._parts(show).values() for finding in getattr(part, "findings", ()))
+        more = (finding for part in details.parts(self, show).values() for finding in getattr(part, "findings", ()))
         return (*self.findings, *more)
 
     def to_dict(self, lang: str = "en", show: Sequence[str] = ()) -> dict[str, Any]:
-        """The summary as strict JSON, with the `DETAILS` that `show` names."""
+        """The summary as strict JSON, with the details that `show` names."""
         contents = super().to_dict(lang)
-        for name, part in self._parts(show).items():
+        for name, part in details.parts(self, show).items():
             contents[name] = part.to_dict() if isinstance(part, Table) else part.to_dict(lang)
         if "tests" in self.details(show):
             contents["anti_image"] = self.adequacy.anti_image and self.adequacy.anti_image.to_dict()
@@ -356,26 +334,7 @@ class Components(Savable):
 
     def steps_with(self, show: Sequence[str] = ()) -> list[Step[..., Any]]:
         """The steps of the summary, and of the details that `show` names."""
-        settings, details = self.fit.settings, self.details(show)
-        interval = steps.ANDERSON if settings.intervals == "anderson" else steps.DELTA
-        few = self.fit.summary.gaps.rows <= MOST_WARD
-        more: dict[str, list[Step[..., Any]]] = {
-            "tests": [steps.ANTI_IMAGE, interval, steps.EQUAL],
-            "intervals": [interval],
-            "tables": [steps.QUALITY],
-            "blocks": [steps.BLOCKS],
-            "decomposition": [steps.QUALITY, steps.REPRODUCE],
-            "geometry": [steps.ANGLES, steps.ELLIPSE, *[steps.DISTORTION] * self.fit.has_scores],
-            "outliers": [steps.OUTLIERS],
-            "groups": [steps.WARD if few else steps.K_MEANS],
-        }
-        found: list[Step[..., Any]] = [*self.fit.steps, *[steps.COVARIANCE] * settings.covariance]
-        if not self.fit.singular:
-            found += [steps.DETERMINANT, steps.BARTLETT, steps.WILKS, steps.MAUCHLY, steps.KMO, steps.VIF]
-        found += [RULES[rule.replace("_", "-")] for rule, kept in self.retention.counts.items() if kept is not None]
-        found += [steps.LOADINGS, *[steps.SCORES] * (not settings.table.matrix)]
-        found += [steps.ROTATIONS[settings.rotate], steps.SALIENCE] if settings.rotate else [steps.SALIENCE]
-        return list(dict.fromkeys([*found, *(step for part in details for step in more[part])]))
+        return details.steps_behind(self, show)
 
     def _findings(self) -> list[Finding]:
         found = [*self.fit.findings, *self.kept.findings(), *self.adequacy.findings, *self.retention.findings]

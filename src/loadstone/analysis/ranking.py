@@ -7,30 +7,28 @@ from typing import Any, Unpack
 
 import numpy as np
 
-from loadstone.analysis.fit import Fit, fit_table
+from loadstone.analysis.fit import fit_table
 from loadstone.analysis.index import Index, fitted_spread, needs_range
 from loadstone.analysis.options import RankOptions
 from loadstone.analysis.result import Savable
 from loadstone.analysis.settings import settle
 from loadstone.analysis.standing import Placed, Standing, index_table, read_panel, score_rows
 from loadstone.analysis.weigher import Directions, directions_of, pillars_of
-from loadstone.analysis.weighting import Weighting
+from loadstone.analysis.weighting import OnWeights, Weighting
 from loadstone.errors import DataError
 from loadstone.findings import Finding, warning
 from loadstone.locale import quoted, say
 from loadstone.methods import Step
 from loadstone.methods import ranking as steps
 from loadstone.numerics.arrays import Floats
-from loadstone.tables.labelled import RowTable, Table, Vector
+from loadstone.tables.labelled import RowTable, Table
 
 
 @dataclass(frozen=True, repr=False)
-class Ranking(Savable):
+class Ranking(OnWeights, Savable):
     """The result of `rank`. Higher scores are better."""
 
     kind = "rank"
-    fit: Fit
-    weighting: Weighting
     declared: Directions
     standing: Standing
 
@@ -55,14 +53,6 @@ class Ranking(Savable):
             index = index._replace(cuts=steps.QUANTILES(scores[scored], counted, settings.quantiles))
         panel = read_panel(sample) if settings.table.period else None
         return cls(fit, weighting, declared, Standing(sample, index, scores, row_weights, panel))
-
-    @property
-    def n_components(self) -> int:
-        return self.weighting.n_components
-
-    @property
-    def weights(self) -> Vector:
-        return self.weighting.weights
 
     @property
     def directions(self) -> dict[str, str]:

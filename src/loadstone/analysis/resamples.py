@@ -12,11 +12,10 @@ from loadstone import progress
 from loadstone.analysis.fit import Fit
 from loadstone.analysis.options import WeighOptions
 from loadstone.analysis.refits import Refits, Refitter, resampled_fit
-from loadstone.analysis.result import Fitted
 from loadstone.analysis.retaining import DRAWS, component_names
 from loadstone.analysis.screen import Block
 from loadstone.analysis.settings import settle
-from loadstone.analysis.weighting import Weighting
+from loadstone.analysis.weighting import OnWeights, Weighting
 from loadstone.errors import DataError
 from loadstone.findings import Finding, note, warning
 from loadstone.locale import count, quoted, say
@@ -28,7 +27,7 @@ from loadstone.numerics.arrays import Floats, Ints
 from loadstone.numerics.moments import reweighted
 from loadstone.numerics.resampling import GROUP, Draws
 from loadstone.numerics.threads import spans, thread_map
-from loadstone.tables.labelled import Table, Vector, plain, read_only
+from loadstone.tables.labelled import Table, plain, read_only
 
 BUDGET_SECONDS = 12.0
 """By `Refitter.seconds_each`. Past it, the default takes fewer draws, and only influential rows are left out."""
@@ -38,22 +37,11 @@ _STACK_CELLS = 120_000
 
 
 @dataclass(frozen=True, repr=False)
-class Resampled(Fitted):
+class Resampled(OnWeights):
     """The weights of the whole table, and their refits."""
 
-    fit: Fit
-    weighting: Weighting
     refitter: Refitter
     refits: Refits
-
-    @property
-    def n_components(self) -> int:
-        return self.weighting.n_components
-
-    @property
-    def weights(self) -> Vector:
-        """The weights of the whole table."""
-        return self.weighting.weights
 
     def _findings(self) -> list[Finding]:
         return [*self.weighting.findings, *self.own_findings]

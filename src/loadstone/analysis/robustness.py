@@ -13,12 +13,11 @@ from loadstone.analysis.options import SensitivityOptions
 from loadstone.analysis.ranking import Ranking
 from loadstone.analysis.refits import Refitter, resampled_fit
 from loadstone.analysis.resamples import Bootstrap, LeaveOneOut
-from loadstone.analysis.result import Fitted
 from loadstone.analysis.settings import settle
 from loadstone.analysis.stability import Reversals, Stability
 from loadstone.analysis.variants import Variant, Variants, find_variants
 from loadstone.analysis.weigher import has_directions
-from loadstone.analysis.weighting import Weighting
+from loadstone.analysis.weighting import OnWeights, Weighting
 from loadstone.findings import Finding, note
 from loadstone.locale import Words, count, joined, listed, quoted, render, say
 from loadstone.methods import Step
@@ -66,12 +65,10 @@ def _check_ranks(ranking: Ranking, bootstrap: Bootstrap, left_out: LeaveOneOut, 
 
 
 @dataclass(frozen=True, repr=False)
-class Sensitivity(Fitted):
+class Sensitivity(OnWeights):
     """The result of `sensitivity`. Without directions, `ranking` and `ranks` are None."""
 
     kind = "sensitivity"
-    fit: Fit
-    weighting: Weighting
     bootstrap: Bootstrap
     leave_one_out: LeaveOneOut
     variants: Variants
@@ -86,14 +83,6 @@ class Sensitivity(Fitted):
             variants = find_variants(fit, weighting.weights.array, weighting.n_components, refitter.seconds_each)
             ranks = None if ranking is None else _check_ranks(ranking, bootstrap, left_out, variants)
         return cls(fit, weighting, bootstrap, left_out, variants, ranking, ranks)
-
-    @property
-    def n_components(self) -> int:
-        return self.weighting.n_components
-
-    @property
-    def weights(self) -> Vector:
-        return self.weighting.weights
 
     @property
     def intervals(self) -> Table:

@@ -10,7 +10,7 @@ import numpy as np
 
 from loadstone.analysis.fit import Fit, fit_table
 from loadstone.analysis.options import WeighOptions
-from loadstone.analysis.result import Savable
+from loadstone.analysis.result import Fitted, Savable
 from loadstone.analysis.retaining import Kept, component_names
 from loadstone.analysis.settings import settle
 from loadstone.analysis.weigher import Level, Weighed, Weigher, directions_of, level_at, pillars_of
@@ -101,6 +101,23 @@ class Weighting(Savable):
             members = [member for member in fit.names if member in pillar.weights]
             found += _placed(say('In the pillar "{name}":', name=name), _level_findings(fit, level, members))
         return found + _placed(say("Across the pillars:"), _level_findings(fit, weighed.top, list(self.pillars)))
+
+
+@dataclass(frozen=True, repr=False)
+class OnWeights(Fitted):
+    """A result that builds on the weights of a table."""
+
+    fit: Fit
+    weighting: Weighting
+
+    @property
+    def n_components(self) -> int:
+        return self.weighting.n_components
+
+    @property
+    def weights(self) -> Vector:
+        """The weights of the whole table."""
+        return self.weighting.weights
 
 
 def weigh(data: Any, **options: Unpack[WeighOptions]) -> Weighting:

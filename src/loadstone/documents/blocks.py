@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 from math import isinf, isnan
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from loadstone import progress
 from loadstone.findings import Finding
 from loadstone.locale import Words, joined, number, render, say
 from loadstone.tables.labelled import printable
@@ -140,6 +141,19 @@ class Chart(NamedTuple):
     result: Result
     name: str
     number: int | None = None
+    done: float | None = None
+    """In a report, the share of its blocks that come before this one."""
+
+    def announce(self) -> None:
+        """Charts take most of a report's time, so each says how far the writing is."""
+        if self.done is not None:
+            progress.advance(say("Writing the report"), self.done)
+
+    def picture(self, lang: str, format: Literal["png", "pdf"]) -> bytes:
+        from loadstone.charts import export
+
+        self.announce()
+        return export(self.result, self.name, lang, format)
 
     @property
     def available(self) -> bool:

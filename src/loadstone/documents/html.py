@@ -133,5 +133,6 @@ def _rows(grid: Grid, kinds: list[Markup], lang: str) -> Iterator[Markup]:
 def _figure(chart: Chart, lang: str, prefix: str) -> Markup:
     from loadstone.charts import inline_svg
 
+    chart.announce()
     picture = Markup(inline_svg(chart.result, chart.name, lang, prefix))
     return Markup("<figure>{}<figcaption>{}</figcaption></figure>").format(picture, shown(chart.title, lang))

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from string import Template
 
-from loadstone.charts import export
 from loadstone.documents.blocks import (
     CONTENTS,
     Block,
@@ -68,7 +67,7 @@ def write(document: Document, folder: str) -> tuple[bytes, dict[str, bytes]]:
     for block in document.blocks:
         if isinstance(block, Chart):
             path = f"{folder}/{block.name}.pdf"
-            figures[path] = export(block.result, block.name, lang, "pdf")
+            figures[path] = block.picture(lang, "pdf")
             parts.append(rf"\reportfigure{{{path}}}{{{text(block.caption)}}}")
         else:
             parts.append(_table(block, lang) if isinstance(block, Grid) else _prose(block, lang))

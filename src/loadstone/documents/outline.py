@@ -139,10 +139,10 @@ def _setting(value: Any) -> Words:
     return ", ".join(value) if isinstance(value, list) else str(value)
 
 
-def _numbered(blocks: Iterable[Block]) -> Iterator[Block]:
+def _numbered(blocks: list[Block]) -> Iterator[Block]:
     """Number the tables and charts. A table that was shown before gives way to a sentence that points to it."""
     tables, figures = dict[tuple[str, ...], int](), numbers(1)
-    for block in blocks:
+    for place, block in enumerate(blocks):
         if isinstance(block, Grid):
             cells = tuple(cell_text(cell) for row in (block.header, *block.rows) for cell in row)
             if cells in tables:
@@ -152,4 +152,4 @@ def _numbered(blocks: Iterable[Block]) -> Iterator[Block]:
         elif not isinstance(block, Chart):
             yield block
         elif block.available:
-            yield block._replace(number=next(figures))
+            yield block._replace(number=next(figures), done=place / len(blocks))

@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from loadstone.charts import export
 from loadstone.documents.blocks import (
     CONTENTS,
     Block,
@@ -69,6 +68,6 @@ def _record(block: Block, lang: str, folder: Path) -> dict[str, Any]:
         return {"kind": "grid", **about, **lay_out(block, lang, _BREADTH)._asdict(), "strong": list(block.strong)}
     if isinstance(block, Chart):
         name = f"figure-{block.number}.pdf"
-        (folder / name).write_bytes(export(block.result, block.name, lang, "pdf"))
+        (folder / name).write_bytes(block.picture(lang, "pdf"))
         return {"kind": "chart", "file": name, "title": shown(block.title, lang)}
     return {"kind": block.tone, "text": shown(block.text, lang)}

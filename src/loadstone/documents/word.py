@@ -13,7 +13,6 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls, qn
 from docx.shared import Mm, Pt, RGBColor
 
-from loadstone.charts import export
 from loadstone.documents.blocks import Block, Bullets, Chart, Code, Document, Formula, Grid, Heading, Notice, shown
 from loadstone.documents.formulas import converted
 from loadstone.documents.widths import FIGURE_HEIGHT, FIGURE_SCALE, PADDING, TEXT_WIDTH, lay_out
@@ -146,7 +145,7 @@ def _table(file: Any, grid: Grid, lang: str) -> None:
 def _figure(file: Any, chart: Chart, lang: str) -> None:
     paragraph = file.add_paragraph()
     paragraph.alignment, paragraph.paragraph_format.keep_with_next = WD_ALIGN_PARAGRAPH.CENTER, True
-    picture = paragraph.add_run().add_picture(io.BytesIO(export(chart.result, chart.name, lang, "png")))
+    picture = paragraph.add_run().add_picture(io.BytesIO(chart.picture(lang, "png")))
     scale = min(FIGURE_SCALE, Pt(TEXT_WIDTH) / picture.width, Pt(FIGURE_HEIGHT) / picture.height)
     picture.width, picture.height = round(picture.width * scale), round(picture.height * scale)
     picture._inline.docPr.set("descr", shown(chart.title, lang))

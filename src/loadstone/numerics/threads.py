@@ -67,14 +67,20 @@ def thread_map(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
     if len(items) < 2 or getattr(_worker, "busy", False):
         yield from map(work, items)
         return
+    with _limit.held() as threads:
+        yield from _pool(threads).map(work, items)
+
+
+def _pool(threads: int) -> Any:
+    """The calling thread's own workers, so that one long call never holds up another. They outlive the call."""
     from concurrent.futures import ThreadPoolExecutor
 
-    with _limit.held() as threads:
-        pool = ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True))
-        try:
-            yield from pool.map(work, items)
-        finally:
-            pool.shutdown(cancel_futures=True)
+    if getattr(_worker, "key", None) != (key := (os.getpid(), threads)):
+        _worker.key, _worker.pool = (
+            key,
+            ThreadPoolExecutor(threads, initializer=setattr, initargs=(_worker, "busy", True)),
+        )
+    return _worker.pool
 
 
 def spans(length: int, size: int) -> list[slice]:

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 
-from loadstone.analysis.components import DETAILS
+from loadstone.analysis.details import DETAILS
 from loadstone.analysis.options import ReportOptions
 from loadstone.analysis.settings import CHOICES, settle
 from loadstone.errors import Cell, OptionError

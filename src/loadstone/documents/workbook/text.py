@@ -9,7 +9,6 @@ from math import ceil, isfinite
 
 from xlsxwriter.image import Image
 
-from loadstone.charts import export
 from loadstone.documents.blocks import (
     P_VALUE,
     Block,
@@ -83,7 +82,7 @@ def _table(sheet: Sheet, grid: Grid) -> None:
 
 
 def _figure(sheet: Sheet, chart: Chart) -> None:
-    picture = Image(io.BytesIO(export(chart.result, chart.name, sheet.book.lang, "png")))
+    picture = Image(io.BytesIO(chart.picture(sheet.book.lang, "png")))
     sheet.cells.insert_image(sheet.top, 0, picture, {"description": shown(chart.title, sheet.book.lang)})
     for _ in range(ceil(picture.height * 72 / picture.y_dpi / ROW_POINTS) + 1):
         sheet.cells.set_row(sheet.top, ROW_POINTS + 0.1)  # a height other than the default is kept as it is

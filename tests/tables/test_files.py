@@ -46,6 +46,7 @@ def book(sheets, prepare=None):
         *(CSV.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")),
         CSV.rstrip(),
         CSV + "\x1a",
+        CSV.replace("Ltd", "Ltd\0") + " " * 100,
         CSV.replace("Beta", "\x1b[1mBeta\x1b[0m"),
         CSV.replace("Beta", 'Beta 5" disks'),
         "sep=;\n" + CSV.replace(",", ";"),

@@ -150,6 +150,12 @@ def test_late_surprises_are_refused(read_streamed, monkeypatch):
         read_streamed(TEXT + "x" * 2000)
 
 
+@pytest.mark.parametrize("pad", ["", "x"])
+def test_a_head_that_ends_inside_a_letter_is_still_utf8(pad, read_streamed):
+    table = read_streamed(f"{pad}Имя,Цена,Вес\n" + "".join(f"{'Я' * 300},{i}.5,{i % 7}\n" for i in range(60)), 5001)
+    assert (table.columns, table.rows[-1], table.findings) == (["Цена", "Вес"], "Я" * 300, [])
+
+
 def test_a_file_that_changes_between_passes_is_refused(tmp_path, read_streamed):
     path = tmp_path / "table.csv"
     path.write_text(TEXT)

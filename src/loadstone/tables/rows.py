@@ -156,6 +156,9 @@ def _data_rows(chunk: Chunk, plan: Plan, options: TableOptions, ledger: Ledger) 
             role = "note"  # something beside the table
         if role is None or i in drop or i in keep or (role == "bare" and options.applying):
             odd[i - len(gone)] = row
+            if len(odd) == MOST_SUMMARIES and not options.drop_row:  # spare the rest of a spoilt chunk
+                ordinary = {k: cells for k, cells in odd.items() if not vocabulary.summary(opening(cells))}
+                refuse_faults(without(batch, gone), ordinary, plan)
             continue
         if role == "directions":
             ledger.directions |= {plan.names[j]: sign for j, sign in directions_in(row, numeric).items()}

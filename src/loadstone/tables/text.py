@@ -40,9 +40,10 @@ def encoding_of(head: bytes, given: str | None, reading: Reading) -> str:
         return checked_encoding(given)
     import chardet
 
-    # Trailing ASCII tells nothing, and chardet loads its language models only when it is given something to judge.
+    # A long tail of ASCII tells nothing, and chardet loads its language models only when given something to judge.
+    sample = head[: 100 * len(head.rstrip(_PLAIN_BYTES))]
     known = (*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be")
-    found = chardet.detect(head.rstrip(_PLAIN_BYTES), include_encodings=known, max_bytes=len(head) + 1)["encoding"]
+    found = chardet.detect(sample, include_encodings=known, max_bytes=len(head) + 1)["encoding"]
     if found is None:
         raise not_a_table()
     name = codecs.lookup(found).name

@@ -24,7 +24,7 @@ def dask_ml(array):
 def cluster(seed):
     """weigh, regress and rank on partitions that the workers already hold."""
     rows, n, partitions = 250_000, 30, 16
-    options = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "silence_logs": 50}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as workers, Client(workers):
         blocks = [
             da.from_delayed(dask.delayed(table)(rows, n, seed, pure=False), (rows, n), float) for _ in range(partitions)

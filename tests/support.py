@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 from numpy.testing import assert_allclose
 
+from loadstone import example
 from loadstone.cli import main
 from loadstone.tables import Batch, Source
 
@@ -37,6 +38,11 @@ def reference(name):
 
 def frame(name):
     return pd.read_csv(reference_path(name), index_col=0).rename(index=str)
+
+
+def example_rows():
+    """The suppliers, without their row of directions."""
+    return pd.read_csv(example("suppliers"), index_col=0, skiprows=[1])
 
 
 def on_reference(verb, name, **options):

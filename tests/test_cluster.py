@@ -23,7 +23,7 @@ exactly = partial(close, rtol=1e-10, atol=1e-10)
 
 @pytest.fixture(scope="module")
 def client():
-    options = {"host": "127.0.0.1", "dashboard_address": None, "memory_limit": "450MB", "silence_logs": 50}
+    options = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "memory_limit": "450MB", "silence_logs": 50}
     with (
         LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as cluster,
         Client(cluster) as found,

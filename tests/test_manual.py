@@ -52,10 +52,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
 def test_docstring_examples_run():
     tried = 0
     for found in pkgutil.walk_packages(loadstone.__path__, "loadstone."):
-        if not found.name.endswith("__main__"):
-            failed, attempted = doctest.testmod(importlib.import_module(found.name))
-            assert not failed, found.name
-            tried += attempted
+        failed, attempted = doctest.testmod(importlib.import_module(found.name))
+        assert not failed, found.name
+        tried += attempted
     assert tried > 20
 
 

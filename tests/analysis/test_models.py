@@ -159,3 +159,14 @@ def test_no_output_overwrites_an_input(tmp_path):
         with pytest.raises(DataError, match="overwrite"):
             write(table)
     assert table.read_bytes() == example("suppliers").read_bytes()
+
+
+def test_labels_and_row_weights_carry_over(tmp_path):
+    table = SWISS.reset_index().assign(Code=[f"C{i}" for i in range(47)], Size=np.arange(47.0) ** 2 + 0.5)
+    result = rank(table, all_benefit=True, label="label", row_weights="Size", quantiles=3, missing="mean")
+    model, turned = saved(result, tmp_path), table.iloc[:, ::-1].copy()
+    assert model.apply(turned).ranking[0].label == result.ranking[0].label
+    assert "unweighted-shares" in codes(model.apply(turned))
+    assert model.apply(turned, row_weights="Size").to_dict()["quantiles"] == result.to_dict()["quantiles"]
+    turned.loc[0, list(SWISS.columns)] = np.nan
+    assert "row-all-filled" in codes(model.apply(turned))

@@ -1,13 +1,27 @@
+import pickle
+
 import numpy as np
 import pandas as pd
 import pytest
 from pymcdm import methods, normalizations
 from scipy import stats
-from support import close, codes, finding, frame, made_up, on_reference, plain_weights, reference, streamed
+from support import (
+    close,
+    codes,
+    example_rows,
+    finding,
+    frame,
+    made_up,
+    on_reference,
+    plain_weights,
+    reference,
+    streamed,
+)
 
-from loadstone import DataError, OptionError, example, pca, rank, weigh
+from loadstone import DataError, OptionError, example, pca, rank, sensitivity, weigh
+from loadstone.analysis.panel import in_time_order
 
-SUPPLIERS = pd.read_csv(example("suppliers"), index_col=0, skiprows=[1])
+SUPPLIERS = example_rows()
 COSTS = ["Price", "Lead time", "Defect rate"]
 TYPES = np.where(SUPPLIERS.columns.isin(COSTS), -1, 1)
 
@@ -180,3 +194,57 @@ def test_pillars_are_weighed_inside_and_then_across():
 def test_each_criterion_is_in_one_pillar(pillars):
     with pytest.raises(DataError, match="exactly one pillar"):
         rank(made_up(20, 4), all_benefit=True, pillar=pillars)
+
+
+@pytest.mark.parametrize(
+    "periods",
+    [
+        ["31/03/2023", "30/06/2023", "31/12/2023", "31/03/2024"],
+        ["3/31/23", "6/30/23", "12/31/23", "3/31/24"],
+        ["01.11.2023", "02.11.2023", "01.12.2023"],
+        ["Q3 2022", "Q4 2022", "Q1 2023"],
+        ["2023-9", "2023-10", "2024-1"],
+        ["2020.25", "2020.5", "2021"],
+    ],
+)
+def test_periods_are_put_in_time_order(periods):
+    assert in_time_order(periods[::-1]) == periods
+
+
+@pytest.mark.parametrize("periods", [["Baseline", "Midline", "Endline"], ["02/01/2020", "01/02/2020", "03/02/2020"]])
+def test_periods_of_unclear_order_are_taken_as_they_come(periods):
+    table = panel().sort_values("Wave")
+    table["Wave"] = table["Wave"].map(dict(zip(table["Wave"].unique(), periods, strict=True)))
+    result = rank(table, all_benefit=True, period="Wave")
+    assert result.to_dict()["periods"] == periods
+    assert "period-order" in codes(result)
+
+
+def test_a_unit_may_change_class_and_period_means_are_weighted():
+    table = panel().assign(Size=np.arange(18.0) + 0.5)
+    table.insert(0, "Class", np.where(table["Wave"] == "wave 9", "high", "low"))
+    result = rank(table, all_benefit=True, period="Wave", row_weights="Size", label="Class,Country")
+    close(result.standing.periods["rose"], [0, 6, 6])
+    last = (table["Wave"] == "wave 10").to_numpy()
+    close(
+        result.standing.periods["mean_score"]["wave 10"], np.average(result.scores[last], weights=table["Size"][last])
+    )
+
+
+def test_sensitivity_follows_the_last_period():
+    table, options = panel(), {"cost": "0,1,2,3", "period": "Wave"}
+    checks = sensitivity(table, draws=50, **options).ranks
+    assert checks.intervals.rows == rank(table, **options).top().rows
+    assert checks.intervals["high"].array.max() == 6
+
+
+def test_a_series_of_the_frame_is_that_column_and_others_follow_its_index():
+    expected = weigh(SUPPLIERS, row_weights="Capacity").weights
+    assert dict(weigh(SUPPLIERS, row_weights=SUPPLIERS["Capacity"]).weights) == dict(expected)
+    shuffled = weigh(SUPPLIERS.drop(columns="Capacity"), row_weights=SUPPLIERS["Capacity"].sort_values())
+    close(shuffled.weights, np.asarray(expected))
+
+
+def test_a_result_can_be_pickled():
+    result = rank(SUPPLIERS, cost=COSTS)
+    assert pickle.loads(pickle.dumps(result)).ranking == result.ranking

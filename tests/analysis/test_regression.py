@@ -167,3 +167,10 @@ def test_an_exact_fit_is_strict_json():
 def test_a_constant_response_is_refused():
     with pytest.raises(DataError, match="constant"):
         regress(made_up(20, 3), np.ones(20))
+
+
+def test_the_response_is_never_quietly_its_own_factor():
+    table = frame("swiss")
+    assert "Fertility" not in regress(table, table["Fertility"]).coefficients
+    for copy in (table["Fertility"].to_numpy(), np.log(table["Fertility"])):
+        assert '"Fertility"' in finding(regress(table, copy), "response-among-factors")

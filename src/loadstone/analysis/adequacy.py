@@ -59,7 +59,7 @@ def _obstacle(fit: Fit) -> Words | None:
     return None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Adequacy:
     """Tests and measures of whether the criteria have enough in common. Constant criteria are left aside."""
 
@@ -69,6 +69,9 @@ class Adequacy:
     def obstacle(self) -> Words | None:
         """Why the measures are None, if they are."""
         return _obstacle(self.fit)
+
+    def __repr__(self) -> str:
+        return f"Adequacy({render(self.verdict)!r}, kmo={self.kmo}, bartlett.p={self.bartlett.p})"
 
     def _independence(self, name: Text, step: Any) -> Test:
         return _test(

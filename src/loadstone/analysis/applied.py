@@ -13,11 +13,12 @@ import numpy as np
 
 from loadstone.analysis.equation import Equation
 from loadstone.analysis.index import Index
+from loadstone.analysis.panel import read_panel
 from loadstone.analysis.result import Result
 from loadstone.analysis.sample import Sample
 from loadstone.analysis.screen import NAMED, Gaps, Screen
 from loadstone.analysis.settings import Settings
-from loadstone.analysis.standing import Placed, Standing, index_table, read_panel, score_rows
+from loadstone.analysis.standing import Placed, Standing, index_table, score_rows
 from loadstone.analysis.summary import gap_findings
 from loadstone.errors import DataError
 from loadstone.findings import Finding, note, warning
@@ -148,7 +149,7 @@ class Applied(Result):
         if not isinstance(index, Index):
             raise self._lacks()
         panel = read_panel(self.sample) if self.options.table.period else None
-        return Standing(self.sample, index, score_rows(self.sample, index)[0], None, panel)
+        return Standing(self.sample, index, *score_rows(self.sample, index), panel)
 
     @property
     def ranking(self) -> list[Placed]:
@@ -214,6 +215,12 @@ class Applied(Result):
                 rows=quoted(survey.names, total=survey.outside),
             )
             found.append(warning("outside-range", text))
+        saved = self.model.body["settings"]
+        if saved.get("row_weights") and screen.weights is None and (saved.get("quantiles") or saved.get("period")):
+            text = say(
+                "The model was fitted with row weights. Shares and means here count each row once: see --row-weights."
+            )
+            found.append(note("unweighted-shares", text))
         if self.source.kind == "cluster" and self.model.scoring is not None:
             found.append(
                 note("rows-on-cluster", say("The results for each row stay on the cluster: write them with -o."))

@@ -30,7 +30,7 @@ MOST_SQUARE = 2000
 """A wide table with more criteria than this gives no table of criteria by criteria."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Fit:
     """The decomposed correlations of a table.
 

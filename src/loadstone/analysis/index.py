@@ -8,15 +8,21 @@ import numpy as np
 
 from loadstone.analysis.fit import Fit
 from loadstone.analysis.settings import Settings
+from loadstone.methods import Step
 from loadstone.methods import ranking as steps
 from loadstone.numerics import scoring
 from loadstone.numerics.arrays import Floats, Ints
 from loadstone.numerics.moments import Moments
-from loadstone.numerics.scoring import Scorer, Spread
+from loadstone.numerics.scoring import Scaling, Scorer, Spread
 
 
 def needs_range(method: str, normalize: str) -> bool:
     return method == "topsis" or normalize == "minmax"
+
+
+def scaling_step(settings: Settings, normalize: str) -> Step[..., Scaling]:
+    weighted = normalize == "vector" and settings.row_weights is not None
+    return steps.WEIGHTED_VECTOR if weighted else steps.SCALINGS[normalize]
 
 
 def spread_of(moments: Moments, shift: Floats, low: Floats, high: Floats) -> Spread:
@@ -45,7 +51,7 @@ class Index(NamedTuple):
     def of(cls, settings: Settings, weights: Floats, axis: Any, spread: Spread, signs: Floats, centre: Floats) -> Index:
         """`axis` is the first eigenvector, which the method pc1 uses in place of the weights."""
         coefficients = steps.PC1(axis, signs) if settings.method == "pc1" else weights
-        scaling = steps.SCALINGS[settings.normalize](spread, signs)
+        scaling = scaling_step(settings, settings.normalize)(spread, signs)
         return cls(settings.method, scoring.make_scorer(scaling, coefficients, spread, signs, centre))
 
     def scores(self, rows: Floats) -> Floats:

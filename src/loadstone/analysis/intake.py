@@ -5,24 +5,23 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from loadstone.analysis.fit import Fit
-from loadstone.analysis.sample import Sample, guarded
-from loadstone.analysis.screen import Screen
+from loadstone.analysis.sample import Sample, open_sample
 from loadstone.analysis.settings import Settings
 from loadstone.errors import DataError, OptionError
 from loadstone.locale import say
 from loadstone.numerics.arrays import Floats
 from loadstone.numerics.gaps import Filler
-from loadstone.tables import open_table
 
 
 class Intake(NamedTuple):
-    """The fitted criteria with their shifts and means, and what was done about gaps."""
+    """The fitted criteria with their shifts and means, what was done about gaps, and the columns that named rows."""
 
     criteria: tuple[str, ...]
     shift: Floats
     means: Floats
     policy: str | None
     filler: Filler | None
+    labels: tuple[str, ...]
 
     @classmethod
     def of(cls, fit: Fit) -> Intake:
@@ -30,7 +29,8 @@ class Intake(NamedTuple):
         if fit.settings.spearman:
             text = say("A Spearman analysis ranks its own rows, so it cannot be saved or applied to new ones.")
             raise OptionError("spearman-model", text)
-        return cls(fit.criteria, sample.shift, fit.moments.means, fit.settings.missing, sample.screen.filler)
+        labels = sample.source.label_names[: -1 if fit.settings.table.period else None]
+        return cls(fit.criteria, sample.shift, fit.moments.means, fit.settings.missing, sample.screen.filler, labels)
 
     def open(self, data: Any, settings: Settings) -> Sample:
         """A new table's rows. Its gaps are treated as the fitted ones were, unless ``missing`` says otherwise."""
@@ -39,7 +39,8 @@ class Intake(NamedTuple):
             text = say("The model was not fitted with --missing impute, so it cannot impute. Choose mean or drop.")
             raise DataError("cannot-impute", text, "missing")
         filler = {"mean": Filler(self.means), "impute": self.filler}.get(str(policy))
-        source = open_table(data, settings.table._replace(criteria=self.criteria, applying=True))
-        correction = source.shift - self.shift
-        screen = Screen(self.criteria, len(self.criteria), policy, filler=filler)
-        return guarded(source, screen._replace(correction=correction) if correction.any() else screen)
+        table = settings.table._replace(criteria=self.criteria, usual_labels=self.labels, applying=True)
+        sample = open_sample(data, settings._replace(table=table, missing=policy))
+        correction = sample.shift - self.shift
+        screen = sample.screen._replace(filler=filler, correction=correction if correction.any() else None)
+        return sample._replace(screen=screen)

@@ -65,6 +65,7 @@ class Model:
             "n_components": result.n_components,
             "settings": result.settings,
             "criteria": {"names": list(intake.criteria), **{key: plain(values) for key, values in columns.items()}},
+            "labels": list(intake.labels),
             "missing": {"policy": intake.policy, "fill": filler},
             "result": result.model_contents(),
             "scoring": _scoring_body(result),
@@ -86,7 +87,14 @@ class Model:
         if policy is not None and policy not in CHOICES["missing"]:
             raise ValueError("unknown policy for missing cells")
         scoring = _READERS[body["kind"]](body["scoring"], means)
-        return cls(body, Intake(names, shift, means, policy, filler), low, high, scoring, paths)
+        return cls(
+            body,
+            Intake(names, shift, means, policy, filler, tuple(map(str, body["labels"]))),
+            low,
+            high,
+            scoring,
+            paths,
+        )
 
     def save(self, path: str | os.PathLike[str], inputs: Sequence[Path] = ()) -> None:
         """Write the model. A failed write leaves any earlier file whole."""

@@ -90,9 +90,10 @@ class RegressOptions(RetentionOptions, total=False):
 
 
 class ApplyOptions(ReadOptions, total=False):
-    """The keywords of `Model.apply`."""
+    """The keywords of `Model.apply`. Row weights enter only the shares of groups and the means of periods."""
 
     period: str | None
+    row_weights: Any
 
 
 class ReportOptions(RankOptions, ComponentOptions, RegressOptions, total=False):

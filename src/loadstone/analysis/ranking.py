@@ -8,11 +8,12 @@ from typing import Any, Unpack
 import numpy as np
 
 from loadstone.analysis.fit import fit_table
-from loadstone.analysis.index import Index, fitted_spread, needs_range
+from loadstone.analysis.index import Index, fitted_spread, needs_range, scaling_step
 from loadstone.analysis.options import RankOptions
+from loadstone.analysis.panel import read_panel
 from loadstone.analysis.result import Savable
 from loadstone.analysis.settings import settle
-from loadstone.analysis.standing import Placed, Standing, index_table, read_panel, score_rows
+from loadstone.analysis.standing import Placed, Standing, index_table, score_rows
 from loadstone.analysis.weigher import Directions, directions_of, pillars_of
 from loadstone.analysis.weighting import OnWeights, Weighting
 from loadstone.errors import DataError
@@ -79,8 +80,7 @@ class Ranking(OnWeights, Savable):
 
     def top(self, most: int = 10) -> Table:
         """The best alternatives; in a panel, those of the last period."""
-        panel = self.standing.panel
-        return self.standing.table(self.standing.order(most, len(panel.periods) - 1 if panel else None))
+        return self.standing.table(self.standing.best(most))
 
     @property
     def rows(self) -> RowTable:
@@ -97,7 +97,7 @@ class Ranking(OnWeights, Savable):
         settings = self.fit.settings
         method = [steps.PC1, steps.SUM] if settings.method == "pc1" else [steps.METHODS[settings.method]]
         last: list[Step[..., Any]] = [steps.RANKS, *[steps.QUANTILES] * bool(settings.quantiles)]
-        return [*self.weighting.steps, steps.SCALINGS[settings.normalize], *method, *last]
+        return [*self.weighting.steps, scaling_step(settings, settings.normalize), *method, *last]
 
     def model_contents(self, lang: str = "en") -> dict[str, Any]:
         about = {

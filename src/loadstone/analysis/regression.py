@@ -305,6 +305,12 @@ class Regression(Savable):
             },
         }
 
+    def _copies_of_response(self) -> list[str]:
+        """The factors that have the response's name, or are perfectly correlated with it."""
+        spectrum = self.fit.spectrum
+        exact = np.abs(spectrum.vectors() @ (self.slopes * spectrum.values)) > 1 - 1e-10
+        return [name for name, same in zip(self.fit.names, exact, strict=True) if same or name == self.response]
+
     def _findings(self) -> list[Finding]:
         found, q = [*self.fit.findings, *self.kept.findings()], self.n_components
         dropped = self.explained.array[q:]
@@ -317,6 +323,13 @@ class Regression(Savable):
                 share=float(dropped.max()),
             )
             found.append(warning("dropped-component", text))
+        if copies := self._copies_of_response():
+            text = say(
+                "{names} seems to be the response again, so the equation explains it by itself. Leave it out with "
+                "--exclude.",
+                names=quoted(copies),
+            )
+            found.append(warning("response-among-factors", text))
         if self.sign_changes:
             text = say("Least squares gives the other sign to {names}.", names=quoted(self.sign_changes))
             found.append(note("sign-differs", text))

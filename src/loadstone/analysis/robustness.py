@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from loadstone.analysis.fit import Fit
+from loadstone.analysis.index import scaling_step
 from loadstone.analysis.options import SensitivityOptions
 from loadstone.analysis.ranking import Ranking
 from loadstone.analysis.refits import Refitter, resampled_fit
@@ -209,7 +210,7 @@ class Sensitivity(OnWeights):
         found = [*(self.ranking or self.weighting).steps, *self.leave_one_out.steps, *self.bootstrap.steps]
         found += [SCHEMES[variant.name] for variant in self.variants.by_scheme if variant.name in SCHEMES]
         if self.ranks:
-            found += [steps.ZSCORE, *[steps.VECTOR] * ("normalize" not in self.fit.settings.given)]
+            found += [steps.ZSCORE, scaling_step(self.fit.settings, self.fit.settings.given.get("normalize", "vector"))]
             found += [*steps.METHODS.values(), steps.AGREEMENT]
         return list(dict.fromkeys(found))
 

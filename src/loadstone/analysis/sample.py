@@ -157,6 +157,8 @@ def open_sample(data: Any, settings: Settings, response: Any = None) -> Sample:
     extras = {
         key: role for key, role in (("response", response), ("weights", settings.row_weights)) if role is not None
     }
+    extras = {key: _own_column(role, data) for key, role in extras.items()}
+    response = extras.get("response")
     named = tuple(role for role in extras.values() if isinstance(role, str))
     if len(named) == 2 and named[0] == named[1]:
         raise OptionError("conflicting-options", say("One column cannot be both the response and the row weights."))
@@ -169,10 +171,12 @@ def open_sample(data: Any, settings: Settings, response: Any = None) -> Sample:
     if isinstance(roles.get("response"), np.ndarray):
         name = getattr(response, "name", None)
         columns += (name if isinstance(name, str) and name else "y",)
-    return guarded(_shaped(source, n), Screen(columns, n, settings.missing, **roles))
+    return _guarded(
+        source if settings.table.applying else _shaped(source, n), Screen(columns, n, settings.missing, **roles)
+    )
 
 
-def guarded(source: Source, screen: Screen) -> Sample:
+def _guarded(source: Source, screen: Screen) -> Sample:
     """A sample that later changes to the user's table cannot silently reach."""
     if not isinstance(source, MemorySource):
         return Sample(source, screen)
@@ -186,6 +190,22 @@ def guarded(source: Source, screen: Screen) -> Sample:
 def _stamp(values: Matrix) -> bytes:
     m, n = values.shape
     return floats(values, slice(None, None, max(1, m * n // 4096))).tobytes()
+
+
+def _own_column(given: Any, data: Any) -> Any:
+    """A series that is one of the frame's columns stands for its name. Another is put in the order of the frame."""
+    if not (hasattr(given, "equals") and hasattr(data, "equals") and hasattr(data, "columns")):
+        return given
+    if hasattr(given, "reindex") and hasattr(data, "index") and not given.index.equals(data.index):
+        same_rows = given.index.is_unique and len(given) == len(data) and data.index.isin(given.index).all()
+        given = given.reindex(data.index) if same_rows else given
+    name = getattr(given, "name", None)
+    ours = (
+        name in list(getattr(data, "column_names", data.columns))
+        and type(data[name]) is type(given)
+        and data[name].equals(given)
+    )
+    return str(name) if ours else given
 
 
 def _vector(given: Any) -> Floats:

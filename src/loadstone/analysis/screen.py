@@ -16,10 +16,19 @@ from loadstone.tables.source import Batch
 
 NAMED = 12
 LARGEST_ROW_WEIGHT = 1e100
+POLICIES = {
+    "drop": say("leave out those rows"),
+    "mean": say("use the column's mean"),
+    "pairwise": say("use the rows that each pair of criteria has"),
+    "impute": say("estimate them"),
+}
 
 
 class Gaps(NamedTuple):
-    """A tally of rows read, and of missing cells by column. `names` are the first rows that have one."""
+    """A tally of rows read, and of missing cells by column. `names` are the first rows that have one.
+
+    `blank` counts the rows that were kept without a value in any criterion.
+    """
 
     rows: int
     cells: Ints | int = 0
@@ -27,6 +36,7 @@ class Gaps(NamedTuple):
     dropped: int = 0
     names: tuple[str, ...] = ()
     weightless: int = 0
+    blank: int = 0
 
     def merge(self, other: Gaps) -> Gaps:
         merged = Gaps._make(own + theirs for own, theirs in zip(self, other, strict=True))  # type: ignore[operator]
@@ -142,7 +152,8 @@ class Screen(NamedTuple):
             absent = np.isnan(cells)
             keep[holed] = False if self.policy == "drop" else ~absent[:, self.n_criteria :].any(axis=1)
             names = tuple(block.names(holed[:NAMED])) if self.counts is None else ()
-            gaps = Gaps(gaps.rows, absent.sum(axis=0), len(holed), int((~keep).sum()), names)
+            blank = int((absent[:, : self.n_criteria].all(axis=1) & keep[holed]).sum())
+            gaps = Gaps(gaps.rows, absent.sum(axis=0), len(holed), int((~keep).sum()), names, 0, blank)
         if block.weights is not None and not block.weights.all():
             gaps = gaps._replace(weightless=int((keep & (block.weights == 0)).sum()))
             keep &= block.weights > 0
@@ -156,16 +167,12 @@ class Screen(NamedTuple):
             text = say("Infinite values cannot be analysed: {cells}. Correct them, or leave them empty.", cells=where)
             return DataError("infinite-cells", text, cells=cells)
         where, total, cells = self._find(batch, infinite=False)
-        text = joined(
-            [
-                say("Some cells are missing: {cells}.", cells=where),
-                say(
-                    "Fill them in, or choose with --missing: drop (leave out those rows), mean (use the column's "
-                    "mean), pairwise (use the rows that each pair of criteria has) or impute (estimate them)."
-                ),
-            ]
+        choices = [policy for policy in POLICIES if policy != "pairwise" or self.response is None]
+        remedy = say(
+            "Fill them in, or choose with --missing: {choices}.", choices=joined(map(_explained, choices), ", ")
         )
-        return DataError("missing-cells", text, "missing", ("drop", "mean", "pairwise", "impute"), cells)
+        text = joined([say("Some cells are missing: {cells}.", cells=where), remedy])
+        return DataError("missing-cells", text, "missing", choices, cells)
 
     def _find(self, batch: Batch, infinite: bool) -> tuple[list[Words], int, list[Cell]]:
         found: list[tuple[int, int]] = []
@@ -187,6 +194,10 @@ class Screen(NamedTuple):
                 cells += [place.cell] if place.cell else []
             where.append(words)
         return listed(where, NAMED, total), total, cells
+
+
+def _explained(policy: str) -> Words:
+    return joined([f"{policy} (", POLICIES[policy], ")"], "")
 
 
 def check_row_weights(weights: Floats, batch: Batch, rows: Ints) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from loadstone.analysis.screen import POLICIES
 from loadstone.errors import OptionError
 from loadstone.locale import say
 from loadstone.methods import components, ranking, weights
@@ -13,7 +14,7 @@ from loadstone.tables.source import TableOptions
 
 MOST_DRAWS = 100_000
 CHOICES: Mapping[str, Collection[str]] = {
-    "missing": ("drop", "mean", "pairwise", "impute"),
+    "missing": POLICIES,
     "retain": weights.RULES,
     "scheme": weights.SCHEMES,
     "rotate": components.ROTATIONS,

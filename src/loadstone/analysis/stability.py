@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -26,6 +27,8 @@ from loadstone.numerics.scoring import TIE, Spread, count_above
 from loadstone.numerics.threads import spans
 from loadstone.tables.labelled import Table
 
+T = TypeVar("T")
+
 MOST_FOLLOWED = 300
 """Up to this many alternatives are all followed through the resamples; of more, the best `_LEADERS` are."""
 _LEADERS = 100
@@ -42,7 +45,7 @@ class Reversals(NamedTuple):
 
 @dataclass(frozen=True)
 class Stability:
-    """The ranking of all rows together, under other weights."""
+    """The ranking under other weights. In a panel, it is that of the last period."""
 
     ranking: Ranking
 
@@ -50,10 +53,7 @@ class Stability:
     def leaders(self) -> Rows:
         """The alternatives that are followed, best first."""
         standing = self.ranking.standing
-        scores = standing.scores[standing.scored]
-        most = len(scores) if len(scores) <= MOST_FOLLOWED else _LEADERS
-        best = np.flatnonzero(scores >= np.partition(scores, -most)[-most])
-        best = standing.scored[best[np.argsort(steps.RANKS(scores[best]), kind="stable")[:most]]]
+        best = standing.best(MOST_FOLLOWED if len(standing.latest) <= MOST_FOLLOWED else _LEADERS)
         rows = standing.sample.rows(best)
         order = np.searchsorted(rows.positions, best)
         return Rows(best, [rows.names[i] for i in order], rows.values[order], rows.weights[order])
@@ -66,6 +66,12 @@ class Stability:
     @cached_property
     def _spread(self) -> Spread:
         return fitted_spread(self.ranking.fit, ranged=True)
+
+    def _over_rivals(self, work: Callable[[Block], T], merge: Callable[[T, T], T]) -> T:
+        standing = self.ranking.standing
+        if standing.panel is None:
+            return standing.sample.reduce(work, merge)
+        return standing.sample.reduce(lambda block: work(block.only(np.isin(block.positions, standing.latest))), merge)
 
     def _index(self, settings: Settings, weights: Floats, axis: Floats, spread: Spread) -> Index:
         return Index.of(settings, weights, axis, spread, self.ranking.declared.signs, self._centre)
@@ -89,7 +95,7 @@ class Stability:
         runs = spans(len(refits.q), 200)
         indices = [self._refitted(refits.at(run), self._spread.low, self._spread.high) for run in runs]
         own = [index.scores(self.leaders.values) for index in indices]
-        total = len(self.ranking.standing.scored)
+        total = len(self.ranking.standing.latest)
 
         def above(block: Block) -> tuple[Any, int]:
             beaten = np.zeros((len(refits.q), len(self.ranks)), dtype=np.intp)
@@ -103,7 +109,7 @@ class Stability:
                 progress.advance(say("Ranking in each draw"), (first[1] + second[1]) / total)
             return first[0] + second[0], first[1] + second[1]
 
-        ranks = 1 + self.ranking.standing.sample.reduce(above, merge)[0]
+        ranks = 1 + self._over_rivals(above, merge)[0]
         progress.advance(say("Ranking in each draw"), 1)
         low, high = middle(ranks, "inverted_cdf")
         first = (ranks == 1).mean(axis=0) if len(ranks) else low
@@ -170,7 +176,7 @@ class Stability:
             return best
 
         sample = self.ranking.standing.sample
-        best = sample.reduce(work, lambda a, b: np.where(b[:, :1] > a[:, :1], b, a))
+        best = self._over_rivals(work, lambda a, b: np.where(b[:, :1] > a[:, :1], b, a))
         holds = np.array([index.scores(self.leaders.values[:1])[0] for index in indices]) >= best[:, 0] - TIE
         names = sample.names(np.where(holds, self.leaders.positions[0], np.maximum(best[:, 1], 0)).astype(np.intp))
         return [name if variant.q else None for name, variant in zip(names, variants, strict=True)]
@@ -190,17 +196,19 @@ class Stability:
         """The leaders' ranks under each variant, and the rank correlations between the variants."""
         variants = [variant for variant in variants if variant.q]
         indices, names = [self.index_of(variant) for variant in variants], [variant.name for variant in variants]
-        some = self.ranking.fit.some_rows(_COMPARED_ROWS, named=False).values
+        standing, random = self.ranking.standing, np.random.default_rng(self.ranking.fit.settings.seed)
+        rows = random.choice(standing.latest, min(len(standing.latest), _COMPARED_ROWS), replace=False)
+        some = standing.sample.rows(rows, named=False).values
         correlations = steps.AGREEMENT(np.array([index.scores(some) for index in indices]))
         marks = np.array([index.scores(self.leaders.values) for index in indices])
-        ranks = 1 + self.ranking.standing.sample.reduce(
+        ranks = 1 + self._over_rivals(
             lambda block: count_above(np.array([index.scores(block.values) for index in indices]), marks), operator.add
         )
         return Table(self.leaders.names, names, ranks.T, "label"), Table(names, names, correlations, "variant")
 
     @property
     def findings(self) -> list[Finding]:
-        found, total = [], len(self.ranking.standing.scored)
+        found, total = [], len(self.ranking.standing.latest)
         if total > MOST_FOLLOWED:
             text = say(
                 "Of {m:,} alternatives the best {n} are followed. Their rank intervals count all alternatives; "
@@ -209,8 +217,10 @@ class Stability:
                 n=_LEADERS,
             )
             found.append(note("sampled", text))
-        if self.ranking.fit.summary.gaps.rows > _COMPARED_ROWS:
+        if total > _COMPARED_ROWS:
             found.append(note("sampled", say("Rank correlations come from a sample of {n:,} rows.", n=_COMPARED_ROWS)))
         if self.ranking.standing.panel:
-            found.append(note("pooled-ranks", say("The sensitivity analysis ranks the rows of all periods together.")))
+            found.append(
+                note("last-period", say("All periods are resampled, and the ranking of the last is followed."))
+            )
         return found

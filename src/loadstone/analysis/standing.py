@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -11,14 +10,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone.analysis.index import Index
-from loadstone.analysis.sample import Sample, needs_rows
-from loadstone.errors import DataError
+from loadstone.analysis.panel import Panel
+from loadstone.analysis.sample import Sample
 from loadstone.findings import Finding, note, warning
 from loadstone.locale import count, quoted, say
 from loadstone.methods import ranking as steps
-from loadstone.numerics.arrays import Floats, Ints
+from loadstone.numerics.arrays import Floats, Ints, ratio
+from loadstone.numerics.scoring import TIE
 from loadstone.tables.labelled import RowTable, Table, plain, read_only, unique_names
-from loadstone.tables.source import Batch, label_texts
+from loadstone.tables.source import Batch
 
 CLUSTER_LISTED = 100
 """The labels of a cluster's rows stay there, but for those of the best."""
@@ -30,55 +30,6 @@ class Placed(NamedTuple):
     label: str
     score: float
     rank: int
-
-
-class Panel(NamedTuple):
-    """Each row's period and unit, as places in `periods` and `units`, and the unit's row in its previous period."""
-
-    periods: list[str]
-    units: list[str]
-    period: Ints
-    unit: Ints
-    previous: Ints
-
-
-def _natural(name: str) -> list[Any]:
-    """Sorts "wave 2" before "wave 10", and 31.12.2023 before 01.01.2024."""
-    if date := re.fullmatch(r"(?:(\d{1,2})\.)?(\d{1,2})[./](\d{4})\.?|[QqHh](\d)\W*(\d{4})", name):
-        name = " ".join(reversed([part for part in date.groups() if part]))
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", name))]
-
-
-def read_panel(sample: Sample) -> Panel:
-    """The last label column is the period, and the others together name the unit."""
-    if sample.source.kind == "cluster":
-        raise needs_rows("--period")
-    periods: dict[str, int] = {}
-    units: dict[str, int] = {}
-    codes: tuple[list[int], list[int]] = [], []
-    for batch in sample.checked_source().batches():
-        *names, times = map(label_texts, batch.labels())
-        if "" in times:
-            text = say('Row "{row}" has no period. Fill it in.', row=batch.names(np.array([times.index("")]))[0])
-            raise DataError("bad-panel", text)
-        codes[0].extend([periods.setdefault(time, len(periods)) for time in times])
-        codes[1].extend([units.setdefault(" ".join(parts), len(units)) for parts in zip(*names, strict=True)])
-    ordered = sorted(periods, key=_natural)
-    period = np.argsort([periods[name] for name in ordered])[codes[0]]
-    previous, unit = np.full(len(period), -1), np.array(codes[1], dtype=np.intp)
-    if units:
-        order = np.lexsort((period, unit))
-        same = unit[order][1:] == unit[order][:-1]
-        if (twice := order[1:][same & (period[order][1:] == period[order][:-1])]).size:
-            text = say(
-                '"{unit}" appears twice in the period {period}. Remove one row, or name with --label the columns that '
-                "tell the units apart.",
-                unit=list(units)[unit[twice[0]]],
-                period=ordered[period[twice[0]]],
-            )
-            raise DataError("bad-panel", text, "label")
-        previous[order[1:][same]] = order[:-1][same]
-    return Panel(ordered, list(units), period, unit, previous)
 
 
 def score_rows(sample: Sample, index: Index) -> tuple[Floats, Floats | None]:
@@ -153,17 +104,6 @@ class Standing:
             columns["rank_change"] = np.where(before < 0, np.nan, self.ranks[before] - self.ranks)
         return columns
 
-    def order(self, most: int | None = None, period: int | None = None) -> Ints:
-        """The scored rows, best first. A panel's go period by period, unless one period is asked for."""
-        rows = self.scored
-        if self.panel and period is None:
-            return rows[np.lexsort((self.ranks[rows], self.panel.period[rows]))][:most]
-        if self.panel:
-            rows = rows[self.panel.period[rows] == period]
-        if most is not None:
-            rows = rows[self.ranks[rows] <= most]
-        return rows[np.argsort(self.ranks[rows], kind="stable")][:most]
-
     def table(self, rows: Ints) -> Table:
         """Some rows with their score, rank, changes and group."""
         columns = {"score": self.scores[rows], **{name: values[rows] for name, values in self.columns.items()}}
@@ -182,7 +122,10 @@ class Standing:
 
     @cached_property
     def listed(self) -> Ints:
-        return self.order(CLUSTER_LISTED if self.sample.source.kind == "cluster" else None)
+        """The scored rows, best first; in a panel, period by period."""
+        if self.panel:
+            return self.scored[np.lexsort((self.ranks[self.scored], self.panel.period[self.scored]))]
+        return self.best(CLUSTER_LISTED if self.sample.source.kind == "cluster" else len(self.scored))
 
     @cached_property
     def ranking(self) -> list[Placed]:
@@ -201,6 +144,37 @@ class Standing:
         sizes = np.bincount(groups, minlength=k)
         columns = {"up_to": np.append(self.index.cuts, np.inf), "rows": sizes, "share": mass / (mass.sum() or 1)}
         return Table.of([str(group + 1) for group in range(k)], columns, "group")
+
+    @cached_property
+    def periods(self) -> Table | None:
+        """Each period's number of rows, its mean score under the row weights, and how many units rose and fell."""
+        if self.panel is None:
+            return None
+        rows, k = self.scored, len(self.panel.periods)
+        period, weights = (
+            self.panel.period[rows],
+            np.ones(len(rows)) if self.row_weights is None else self.row_weights[rows],
+        )
+        means = ratio(np.bincount(period, weights * self.scores[rows], k), np.bincount(period, weights, k), np.nan)
+        columns: dict[str, Any] = {"rows": np.bincount(period, minlength=k), "mean_score": means}
+        if "score_change" in self.columns:
+            change = self.columns["score_change"][rows]
+            columns |= {"rose": np.bincount(period, change > TIE, k), "fell": np.bincount(period, change < -TIE, k)}
+        return Table.of(self.panel.periods, columns, "period")
+
+    @cached_property
+    def latest(self) -> Ints:
+        """The rows that compete for first place: all that have a score or, in a panel, those of the last period."""
+        if self.panel is None or not len(self.scored):
+            return self.scored
+        period = self.panel.period[self.scored]
+        rows: Ints = self.scored[period == period.max()]
+        return rows
+
+    def best(self, most: int) -> Ints:
+        """The best of `latest`, best first."""
+        rows = self.latest[self.ranks[self.latest] <= most]
+        return rows[np.argsort(self.ranks[rows], kind="stable")][:most]
 
     def contents(self) -> dict[str, Any]:
         """The ranking as JSON."""
@@ -237,9 +211,7 @@ class Standing:
                 rows=quoted(self.sample.names(unscored[:8]), total=len(unscored)),
             )
             found.append(warning("rows-unranked", text))
-        if self.panel and not self.panel.units:
-            text = say("No label column names the units, so there are no changes between periods. See --label.")
-            found.append(note("no-units", text))
+        found += self.panel.findings if self.panel else []
         if self.sample.source.kind == "cluster" and len(self.scored) > CLUSTER_LISTED:
             text = say(
                 "Only the best {n} rows are listed. The others stay on the cluster: write them with -o.",

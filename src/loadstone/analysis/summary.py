@@ -252,6 +252,13 @@ def gap_findings(screen: Screen, gaps: Gaps) -> list[Finding]:
         )
         code = "pairwise" if screen.policy == "pairwise" else "cells-filled"
         found.append(warning(code, joined([text, done, say("Rows with gaps: {rows}.", rows=rows)])))
+    if gaps.blank and screen.policy != "pairwise":
+        text = count(
+            "{n} row has no value in any criterion, so it is scored as an average row.",
+            "{n:,} rows have no value in any criterion, so they are scored as average rows.",
+            gaps.blank,
+        )
+        found.append(warning("row-all-filled", text))
     if gaps.dropped:
         text = count(
             "{n} row has no response and was left out: a response is never filled.",

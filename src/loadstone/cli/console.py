@@ -67,7 +67,7 @@ def showing_progress(lang: str) -> Iterator[None]:
                 bar = stack.enter_context(Progress(*columns, console=Console(stderr=True), transient=True))
                 bars.extend([bar, bar.add_task("", total=1)])
             if bars:
-                bars[0].update(bars[1], description=printable(render(task, lang)), completed=share)
+                bars[0].update(bars[1], description=printable(render(task, lang)), completed=share, visible=share < 1)
 
         with progress.listening(listen):
             yield

@@ -7,8 +7,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import click
+
 from loadstone.analysis.result import json_text
 from loadstone.cli.console import guarded, showing_progress
+from loadstone.documents import terminal
 from loadstone.documents.blocks import Block, Heading, Notice, Paragraph
 from loadstone.documents.grids import SCREEN, View
 from loadstone.documents.sections import blocks_of, what_was_read
@@ -39,13 +42,11 @@ class Output(NamedTuple):
         targets = [check_target(path, inputs) for path in (self.output, self.save) if path]
         if self.output:
             ending_of(self.output, (*TABLE_ENDINGS, ".json"))
-        for clash, flags in (
-            (len(set(targets)) < len(targets), ("-o", "--save")),
-            (self.json and self.steps, ("--json", "--steps")),
-        ):
-            if clash:
-                text = say("{first} and {second} conflict. Leave one of them out.", first=flags[0], second=flags[1])
-                raise OptionError("conflicting-options", text)
+        if len(set(targets)) < len(targets):
+            raise OptionError("conflicting-options", say("-o and --save name the same file. Give each its own."))
+        if self.json and self.steps:
+            text = say("{first} and {second} conflict. Leave one of them out.", first="--json", second="--steps")
+            raise OptionError("conflicting-options", text)
 
 
 def deliver(
@@ -70,21 +71,17 @@ def deliver(
             blocks = [] if asked.json else _blocks(result, asked)
             findings = result.findings_with(*details) if details else result.findings
         if asked.json:
-            sys.stdout.write(text)
+            click.echo(text, nl=False)
         written = [Paragraph(say('Wrote "{name}".', name=path), "aside") for path in (asked.output, asked.save) if path]
         show(blocks, [*map(Notice, findings), *written], asked.lang)
 
 
 def show(results: Sequence[Block], remarks: Sequence[Block], lang: str) -> None:
     """Print blocks to standard output, and then others to standard error."""
-    if results or remarks:
-        from loadstone.documents import terminal
-
-        terminal.write(results, sys.stdout, lang)
-        sys.stdout.flush()
-        if results and remarks and sys.stderr.isatty():
-            sys.stderr.write("\n")
-        terminal.write(remarks, sys.stderr, lang)
+    terminal.write(results, sys.stdout, lang)
+    if results and remarks and sys.stderr.isatty():
+        sys.stderr.write("\n")
+    terminal.write(remarks, sys.stderr, lang)
 
 
 def _blocks(result: Any, asked: Output) -> list[Block]:

@@ -25,7 +25,7 @@ def text_of_blocks(blocks: list[Block]) -> str:
 
     text = io.StringIO()
     terminal.write(blocks, text)
-    return "\n".join(line.rstrip() for line in text.getvalue().splitlines())
+    return text.getvalue().rstrip("\n")
 
 
 def as_html(result: Result) -> str:

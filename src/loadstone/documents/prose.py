@@ -28,20 +28,20 @@ _OMITTED = {
 
 def answer(study: Study) -> list[Block]:
     """Who wins, what weighs most, how firm that is, and what could not be done."""
-    components, checks = study.components, study.sensitivity
+    components, checks, upsets = study.components, study.sensitivity, list[Words]()
     weights, ranks = [extremes_sentence(study.weighting.weights)], []
     if study.ranking:
         ranks.append(winner_sentence(study.ranking.standing))
     if checks:
-        about_winner = 2 if checks.ranks else 1
-        ranks += checks.sentences[:1] if checks.ranks else []
-        weights.append(checks.sentences[about_winner])
+        holds, upsets = (checks.sentences[:1], checks.sentences[1:2]) if checks.ranks else ([], [])
+        ranks += holds
+        weights.append(checks.sentences[2 if checks.ranks else 1])
     structure = [
         say("Is PCA worthwhile?"),
         components.adequacy.verdict,
         kept_sentence(components.fit, components.n_components, components.spectrum.shares),
     ]
-    parts = [ranks, weights, structure, _equation(study.regression) if study.regression else []]
+    parts = [ranks, upsets, weights, structure, _equation(study.regression) if study.regression else []]
     first, *others = (joined(part) for part in parts if part)
     found: list[Block] = [Paragraph(first, "lead"), *map(Paragraph, others)]
     if warnings := sum(finding.level == "warning" for finding in study.findings):

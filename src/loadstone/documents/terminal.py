@@ -1,20 +1,26 @@
-"""Blocks on a terminal. Users' text is never read as markup, and its control characters are spelled out."""
+"""Blocks on a terminal. Users' text is never read as markup, and its control characters are spelled out.
+
+The layout is plain padding, since importing a table library would take a tenth of a small run's time.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from typing import TextIO
+import os
+import shutil
+import textwrap
+import unicodedata
+from collections.abc import Iterable, Iterator
+from itertools import zip_longest
+from typing import Any, NamedTuple, TextIO
 
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Table
-from rich.text import Text
+import click
 
 from loadstone.documents.blocks import (
     LEVELS,
     Block,
     Bullets,
     Cell,
+    Chart,
     Code,
     Formula,
     Grid,
@@ -23,96 +29,114 @@ from loadstone.documents.blocks import (
     Paragraph,
     cell_text,
 )
-from loadstone.findings import Finding
 from loadstone.tables.labelled import printable
 
 _BAR = 24
 _EIGHTHS = " ▏▎▍▌▋▊▉"
-_GAP = 2
+_GAP = "  "
+_TONES: dict[str, dict[str, Any]] = {"lead": {"bold": True}, "aside": {"dim": True}, "plain": {}}
+
+
+class _Screen(NamedTuple):
+    width: int
+    lang: str
+    unicode: bool
+
+    def text(self, cell: Cell) -> str:
+        return printable(cell_text(cell, self.lang))
+
+    def prose(self, words: Cell, lead: str = "", **style: Any) -> Iterator[str]:
+        """Wrapped lines. Only a `lead`, if there is one, takes the style."""
+        first, *others = _wrapped(lead + self.text(words), self.width, indent="  " * (lead == "- "))
+        if lead:
+            return iter([click.style(lead, **style) + first[len(lead) :], *others])
+        return (click.style(line, **style) for line in (first, *others))
 
 
 def write(blocks: Iterable[Block], file: TextIO, lang: str = "en") -> None:
     """Lay out blocks. On a terminal they fit its width; in a file or a pipe no line is broken."""
-    console = Console(file=file, highlight=False, markup=False, emoji=False, force_jupyter=False)
-    if not console.is_terminal:
-        console.width = 10_000
-
-    def words(cell: Cell, style: str = "") -> Text:
-        return Text(printable(cell_text(cell, lang)), style)
-
-    previous = None
+    width = shutil.get_terminal_size().columns if file.isatty() else 1_000_000
+    screen = _Screen(max(width, 30), lang, (file.encoding or "utf").lower().startswith("utf"))
+    lines: list[str] = []
+    previous: Block | None = None
     for block in blocks:
-        if not isinstance(block, Heading | Paragraph | Bullets | Notice | Grid | Formula | Code):
-            continue
-        if (
-            previous
-            and not isinstance(previous, Heading)
-            and not (type(block) is type(previous) and not isinstance(block, Grid))
-        ):
-            console.print()
-        previous = block
-        if isinstance(block, Heading):
-            console.print(words(block.text, "bold cyan"))
-        elif isinstance(block, Paragraph):
-            console.print(words(block.text, {"lead": "bold", "aside": "dim"}.get(block.tone, "")))
-        elif isinstance(block, Bullets):
-            for item in block.items:
-                console.print(Text.assemble("- ", words(item)))
-        elif isinstance(block, Notice):
-            console.print(_notice(block.finding, lang))
-        elif isinstance(block, Formula):
-            from loadstone.documents.linear import linear
-
-            for latex in block.step.latex:
-                console.print(Text(f"    {linear(latex)}"))
-        elif isinstance(block, Code):
-            console.print(words(block.text), soft_wrap=True)
-        else:
-            console.print(words(block.caption, "italic"))
-            cells = [[words(heading, "bold") for heading in block.header]]
-            for i, row in enumerate(block.rows):
-                cells.append([words(cell, "bold" * ((i, j) in block.strong)) for j, cell in enumerate(row)])
-            _print_grid(console, block, cells)
-            if block.note:
-                console.print(words(block.note, "dim"))
+        if not isinstance(block, Chart):
+            runs_on = isinstance(previous, Heading) or (type(block) is type(previous) and not isinstance(block, Grid))
+            lines += [*[""] * (previous is not None and not runs_on), *_lines(block, screen)]
+            previous = block
+    if lines:
+        click.echo("\n".join(lines), file, color=False if os.environ.get("NO_COLOR") else None)
 
 
-def _notice(finding: Finding, lang: str) -> Text:
-    level = Text(f"{cell_text(LEVELS[finding.level], lang)}: ", "bold yellow" if finding.level == "warning" else "bold")
-    return Text.assemble(level, printable(cell_text(finding.text, lang)))
+def _lines(block: Block, screen: _Screen) -> Iterator[str]:
+    if isinstance(block, Heading):
+        yield from screen.prose(block.text, bold=True, fg="cyan")
+    elif isinstance(block, Paragraph):
+        yield from screen.prose(block.text, **_TONES[block.tone])
+    elif isinstance(block, Bullets):
+        for item in block.items:
+            yield from screen.prose(item, "- ")
+    elif isinstance(block, Notice):
+        level = block.finding.level
+        colour = "yellow" if level == "warning" else None
+        yield from screen.prose(block.finding.text, f"{screen.text(LEVELS[level])}: ", bold=True, fg=colour)
+    elif isinstance(block, Formula):
+        from loadstone.documents.linear import linear
+
+        yield from (f"    {linear(latex)}" for latex in block.step.latex)
+    elif isinstance(block, Code):
+        yield from block.lines
+    elif isinstance(block, Grid):
+        yield from screen.prose(block.caption, italic=True)
+        yield from _grid(block, screen)
+        yield from screen.prose(block.note, dim=True) if block.note else ()
 
 
-def _print_grid(console: Console, grid: Grid, cells: list[list[Text]]) -> None:
+def _wrapped(text: str, width: int, indent: str = "") -> list[str]:
+    if _width(text) <= width:
+        return [text]
+    return textwrap.wrap(text, width, subsequent_indent=indent, break_on_hyphens=False) or [""]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _grid(grid: Grid, screen: _Screen) -> Iterator[str]:
     """A table too wide for the terminal continues below, with its first column repeated. No number is ever cut."""
+    cells = [[screen.text(cell) for cell in row] for row in (grid.header, *grid.rows)]
     numeric = [grid.numeric(j) for j in range(len(grid.header))]
-    widths = [max(cell_len(row[j].plain) for row in cells) for j in range(len(numeric))]
-    if sum(widths) + _GAP * len(widths) > console.width:  # headings and prose may wrap
-        for j, column in enumerate(zip(*cells, strict=True)):
-            longest_word = max(map(cell_len, column[0].plain.split()), default=1)
-            body = max((cell_len(cell.plain) for cell in column[1:]), default=1)
-            widths[j] = min(widths[j], max(body if numeric[j] else min(body, 22), min(longest_word, 14)))
+    widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
+    if sum(widths) + len(_GAP) * len(widths) > screen.width:  # headings and prose may wrap
+        for j, (heading, *column) in enumerate(zip(*cells, strict=True)):
+            word, body = max(map(_width, heading.split()), default=1), max(map(_width, column), default=1)
+            widths[j] = min(widths[j], max(body if numeric[j] else min(body, 22), min(word, 14)))
     parts, used = [[0]], widths[0]
     for j in range(1, len(widths)):
-        if used + _GAP + widths[j] > console.width and len(parts[-1]) > 1:
+        if used + len(_GAP) + widths[j] > screen.width and len(parts[-1]) > 1:
             parts.append([0])
             used = widths[0]
         parts[-1].append(j)
-        used += _GAP + widths[j]
-    room = min(_BAR, console.width - used - _GAP) if grid.bars is not None else 0
-    bars = [Text(""), *(Text(_bar(length * room, console), "cyan") for length in grid.bar_lengths())]
+        used += len(_GAP) + widths[j]
+    room = min(_BAR, screen.width - used - len(_GAP))
+    bars = {i: _bar(length * room, screen.unicode) for i, length in enumerate(grid.bar_lengths()) if room > 4}
+
+    def padded(text: str, i: int, j: int) -> str:
+        spaces = " " * (widths[j] - _width(text))
+        text = click.style(text, bold=True) if text and (i < 0 or (i, j) in grid.strong) else text
+        return spaces + text if numeric[j] else text + spaces
+
     for part in parts:
-        table = Table.grid(padding=(0, _GAP))
-        for j in part:
-            table.add_column(justify="right" if numeric[j] else "left", width=widths[j], overflow="fold")
-        for i, row in enumerate(cells):
-            table.add_row(*(row[j] for j in part), *([bars[i]] if room > 4 and part is parts[-1] else []))
-        if part is not parts[0]:
-            console.print()
-        console.print(table)
+        yield from [""] * (part is not parts[0])
+        for i, row in enumerate(cells, -1):
+            for depth, texts in enumerate(zip_longest(*(_wrapped(row[j], widths[j]) for j in part), fillvalue="")):
+                bar = bars.get(i, "") if depth == 0 and part is parts[-1] else ""
+                yield _GAP.join([*(padded(text, i, j) for text, j in zip(texts, part, strict=True)), bar]).rstrip()
 
 
-def _bar(length: float, console: Console) -> str:
-    if console.options.ascii_only:
-        return "#" * round(length)
+def _bar(length: float, unicode: bool) -> str:
     whole, eighths = divmod(round(length * 8), 8)
-    return "█" * whole + _EIGHTHS[eighths].strip()
+    bar = "█" * whole + _EIGHTHS[eighths].strip() if unicode else "#" * round(length)
+    return bar and click.style(bar, fg="cyan")

@@ -214,6 +214,7 @@ def _weighting(result: Any) -> Weighting:
 
 
 def _scaling(result: Any, key: str, view: View) -> Any:
+    key = key.removeprefix("weighted-")
     spread, shift = fitted_spread(result.fit, key == "minmax"), result.fit.summary.sample.shift
     columns = {
         "zscore": [(say("Mean"), spread.means + shift), (say("Standard deviation"), spread.deviations)],
@@ -340,7 +341,7 @@ NUMBERS: dict[str, Callable[[Any, str, View], Any]] = {
     "outliers": lambda r, *_: details.outlier_sentence(r),
     **_keyed(["ward", "k-means"], _grouped),
     "pillars": lambda r, _, view: weights.pillar_grid(_weighting(r), view),
-    **_keyed(SCALINGS, _scaling),
+    **_keyed([*SCALINGS, "weighted-vector"], _scaling),
     **_keyed(["sum", "topsis", "pc1"], _method),
     "ranks": _tied_ranks,
     "quantiles": lambda r, _, view: ranking.quantile_grid(_ranking(r).quantiles, view),  # type: ignore[arg-type]

@@ -103,7 +103,8 @@ def render(words: Any, lang: str = "en", spec: str = "") -> str:
         items = [render(item, lang, spec) for item in words]
         if len(items) < 2:
             return "".join(items)
-        return render(say("{others} and {last}", others=", ".join(items[:-1]), last=items[-1]), lang)
+        between = "; " if lang != "en" and isinstance(words[0], float) else ", "  # apart from the decimal commas
+        return render(say("{others} and {last}", others=between.join(items[:-1]), last=items[-1]), lang)
     return number(words, spec, lang) if isinstance(words, Number) else str(words)
 
 

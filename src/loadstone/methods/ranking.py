@@ -63,6 +63,17 @@ VECTOR = CHAPTER.step(
     ),
     ["hwang"],
 )
+WEIGHTED_VECTOR = CHAPTER.step(
+    "weighted-vector",
+    scoring.vector,
+    say("Vector scaling with row weights"),
+    [r"u_{ij} = \frac{1 - d_{j}}{2} + d_{j} \frac{x_{ij}}{\sqrt{m \sum_{l=1}^{m} {p_{l} x_{lj}^{2}}}}"],
+    say(
+        "Each criterion is divided by its length, in which each row counts by p, its share of the row weight. The "
+        "direction d is +1 for a benefit and −1 for a cost."
+    ),
+    ["hwang"],
+)
 SUM = CHAPTER.step(
     "sum",
     scoring.weighted_sum,

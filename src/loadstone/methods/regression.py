@@ -22,7 +22,7 @@ CHAPTER = Chapter(
         say("Tests do not allow for the choice of the number of components."),
     ],
     unsuitable=[
-        say("To estimate the separate effect of one collinear factor: no method recovers what the data do not hold."),
+        say("It cannot tell the separate effects of collinear factors: no method recovers what the data do not hold."),
         say("For trending time series, random folds make the error look smaller than that of a forecast."),
     ],
     mistakes=[

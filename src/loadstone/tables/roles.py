@@ -29,7 +29,8 @@ def choose_roles(
     """Give each column its role, from the options, its name and `sample`, which gives a column's first cells."""
     names = header.names
     sample = cache(sample)
-    label = _positions(options.label, names, "--label")
+    usual = options.usual_labels if options.usual_labels and set(options.usual_labels) <= set(names) else ()
+    label = _positions(options.label or usual, names, "--label")
     has_period = options.period and (not options.applying or fold(options.period) in map(fold, names))
     period = _positions([options.period] if options.period and has_period else (), names, "--period")
     extras = [j for extra in options.extras for j in _positions([extra], names, "--response, --row-weights")]

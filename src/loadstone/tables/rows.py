@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from loadstone.errors import DataError
-from loadstone.findings import warning
+from loadstone.findings import Finding, warning
 from loadstone.locale import count, listed, quoted, say
 from loadstone.numerics.arrays import Columns, Ints, Matrix, floats
 from loadstone.tables import vocabulary
@@ -27,7 +27,7 @@ from loadstone.tables.layout import directions_in, opening, role_of
 from loadstone.tables.names import fold, resolve
 from loadstone.tables.plan import Chunk, Plan, no_rows
 from loadstone.tables.source import Batch, LabelColumn, MemorySource, Place, Reading, TableOptions, label_texts
-from loadstone.tables.totals import Suspect, Tally, confirms, pooled, sums_the_rest, tally
+from loadstone.tables.totals import Suspect, Tally, averages_the_rest, confirms, pooled, sums_the_rest, tally
 from loadstone.tables.vocabulary import Statistic
 
 SHOWN = 50
@@ -54,6 +54,8 @@ class Ledger:
         The first rows of each kind that were set aside, and how many there were.
     matched, first_names
         The names in `drop_row` and `keep_row` that were met, and some others to suggest for one that was not.
+    dropped
+        The ordinary rows that the user dropped, which the table's totals still count.
     """
 
     seen: int = 0
@@ -65,6 +67,7 @@ class Ledger:
     matched: dict[str, None] = field(default_factory=dict)
     directions: dict[str, int] = field(default_factory=dict)
     first_names: list[str] = field(default_factory=list)
+    dropped: Tally | None = None
 
     def set_aside(self, kind: str, batch: Batch, rows: Sequence[int], name: str | None = None) -> None:
         for i in rows[: max(0, SHOWN - self.counts[kind])]:
@@ -92,6 +95,7 @@ class Ledger:
             self.matched | other.matched,
             self.directions | other.directions,
             self.first_names or other.first_names,
+            pooled([part for part in (self.dropped, other.dropped) if part]),
         )
 
 
@@ -187,6 +191,8 @@ def sift(chunk: Chunk, plan: Plan, options: TableOptions, seen: int = 0) -> tupl
     if drop := _named(batch, options.drop_row, ledger):
         order = sorted(drop)
         ledger.set_aside("dropped", batch, order)
+        if ordinary := sorted(drop - _guesses(batch, odd, labelled).keys()):
+            ledger.dropped = tally(floats(batch.values, np.array(ordinary)), thorough=True)
         odd = {i - bisect(order, i): row for i, row in odd.items() if i not in drop}
         keep = {i - bisect(order, i) for i in keep - drop}
         batch = without(batch, order)
@@ -244,6 +250,12 @@ def _summaries(ledger: Ledger, reading: Reading) -> list[Suspect]:
     parts = list(ledger.parts)
     found = []
     whole = None
+
+    def readings(*runs: Tally | None) -> list[Tally]:
+        """Some runs of rows as they are, and with the dropped rows put back."""
+        present = [run for run in runs if run]
+        return present + [run.merge(ledger.dropped) for run in present if ledger.dropped]
+
     for plain in (False, True):  # a doubtful name that proves ordinary counts towards the plain totals
         tallies = [part for part in parts if isinstance(part, Tally)]
         whole = pooled(tallies)
@@ -251,21 +263,27 @@ def _summaries(ledger: Ledger, reading: Reading) -> list[Suspect]:
             if isinstance(row, Tally) or (row.position is None) != plain:
                 continue
             neighbours = [_run(parts, range(at - 1, -1, -1)), _run(parts, range(at + 1, len(parts)))]
-            if any(others and confirms(row, others) for others in (whole, *neighbours)):
+            if any(confirms(row, others) for others in readings(whole, *neighbours)):
                 found.append(row)
             elif row.position is None:
                 raise _undecided(row, confirmed=False)
             else:
                 parts[at] = tally(row.values[None], thorough=True)
                 if row.position >= ledger.kept - 3 and row.statistic != "weights":
-                    text = say(
-                        'Row "{name}" is analysed like any other. If it is a summary, leave it out with --drop-row.',
-                        name=row.name,
-                    )
-                    reading.findings.append(warning("summary-row-kept", text))
+                    reading.findings.append(_kept(row))
     taken = {row.position for row in found}
-    ends = [row for row in reversed(ledger.ends) if row.position not in taken and whole and sums_the_rest(row, whole)]
+    others = [row for row in reversed(ledger.ends) if row.position not in taken]
+    ends = [row for row in others if any(sums_the_rest(row, run) for run in readings(whole))]
+    if whole and not ends:  # the centre point of a design is the mean of the rest too, and is data
+        reading.findings += [_kept(row) for row in others[:1] if not row.statistic and averages_the_rest(row, whole)]
     return found + ends[:1]
+
+
+def _kept(row: Suspect) -> Finding:
+    text = say(
+        'Row "{name}" is analysed like any other. If it is a summary, leave it out with --drop-row.', name=row.name
+    )
+    return warning("summary-row-kept", text)
 
 
 def _run(parts: Sequence[Tally | Suspect], order: range) -> Tally | None:

@@ -50,6 +50,8 @@ class TableOptions(NamedTuple):
 
     With `applying`, the table may lack it.
     """
+    usual_labels: tuple[str, ...] = ()
+    """The label columns of a fitted model. They serve as `label` if that is not given and the table has them all."""
     applying: bool = False
     """`criteria` are the exact names that a fitted model needs, in its order. One row is enough."""
     scheduler: str | None = None
@@ -89,6 +91,10 @@ class Batch:
     start: int = 0
     labels: Callable[[], Sequence[LabelColumn]] = tuple
     locate: Callable[[int, int], Place] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """So that a result on a table in memory can be pickled."""
+        return Batch, (self.values, self.start, functools.partial(tuple, self.labels()))
 
     def names(self, rows: Ints) -> list[str]:
         """What some rows are called: their labels joined, or else their number, counted from 1."""

@@ -9,6 +9,7 @@ from typing import Any
 from loadstone.errors import import_extra
 from loadstone.findings import note
 from loadstone.locale import count, quoted
+from loadstone.tables import vocabulary
 from loadstone.tables.frames import Vectors
 from loadstone.tables.gridded import open_typed
 from loadstone.tables.source import Reading, Source, TableOptions
@@ -20,7 +21,7 @@ def _categories(columns: dict[str, list[Any]], meta: Any) -> list[str]:
     """The variables whose numbers are codes: each has a value label, and no level of measurement says otherwise.
 
     SPSS calls any variable with few values nominal until it is told, so a scale of three or more steps that three or
-    more variables share is taken for a rating.
+    more variables share is taken for a rating. So is 0 with 1 for "yes".
     """
     labels = meta.variable_value_labels
     shared = Counter(tuple(sorted(map(str, codes.items()))) for codes in labels.values())
@@ -28,6 +29,7 @@ def _categories(columns: dict[str, list[Any]], meta: Any) -> list[str]:
     for name, codes in labels.items():
         values = {value for value in columns.get(name, ()) if value is not None and value == value}
         rating = len(codes) > 2 and shared[tuple(sorted(map(str, codes.items())))] > 2
+        rating = rating or (values <= {0, 1} and vocabulary.bare(str(codes.get(1))) in vocabulary.YES)
         if meta.variable_measure.get(name) not in ("scale", "ordinal") and values <= codes.keys() and not rating:
             found.append(name)
     return found
@@ -50,7 +52,8 @@ def open_statistical(file: File, spss: bool, options: TableOptions, reading: Rea
     names = list(columns)
     frame = Vectors.of_cells(names, list(columns.values()), [names.index(name) for name in categories])
     source = open_typed(frame, options, reading, file.edits)
-    unused = [name for name in categories if name not in (*source.columns, *source.label_names, *options.exclude)]
+    used = (*source.columns, *source.label_names[:1], *options.label, *options.exclude, options.period)
+    unused = [name for name in categories if name not in used]
     if unused and not options.criteria:
         text = count(
             "{names} holds codes for categories, so it is not analysed. If it is a criterion, list it in --criteria.",

@@ -202,7 +202,7 @@ class Survey:
         name = self.header.names[j]
         kind = vocabulary.name_kind(name)
         values = self._integers(j) if kind else []
-        if not values:
+        if not values or (kind != "id" and _are_flags(values)):
             return False
         if kind == "id" or (kind != "year" and kind != "date part" and len(values) > 4 and _is_run(values)):
             return True
@@ -215,6 +215,8 @@ class Survey:
     def _is_leading_id(self, j: int) -> bool:
         names = self.header.names
         name, kind = names[j], vocabulary.name_kind(names[j])
+        if kind and kind != "id" and not vocabulary.only_names(name) and _are_flags(self._integers(j)):
+            return False
         if kind == "id" or (kind == "key" and not vocabulary.may_measure(name)):
             return bool(self._integers(j)) or vocabulary.only_names(name)
         if kind and all(_YEAR_AND_MORE.fullmatch(text) for text in map(text_of, self.sample(j)) if text):
@@ -232,6 +234,9 @@ class Survey:
             return any(vocabulary.name_kind(names[k]) == "year" for k in self.leading) or _is_run(values) > named
         if kind:
             return self._is_key(name, values, named)
+        if unique and len(values) > 4 and vocabulary.ends_like_id(name):
+            self._say_label(name, sure=False)
+            return True
         if any(isinstance(cell, str) and re.fullmatch(r"0\d+", cell) for cell in self.sample(j)):
             return True
         if j in self.header.unnamed and len(self.header.unnamed) < len(names):
@@ -288,6 +293,11 @@ class Survey:
 def _is_run(values: list[int]) -> bool:
     steps = {b - a for a, b in pairwise(values)}
     return steps == {1} or (steps == {-1} and _are_years(values))
+
+
+def _are_flags(values: list[int]) -> bool:
+    """Whether a column says yes or no, as "phone" does among a household's assets."""
+    return len(values) > 2 and set(values) == {0, 1}
 
 
 def _are_years(values: list[int]) -> bool:

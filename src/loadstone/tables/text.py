@@ -20,7 +20,6 @@ ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254")
 SEPARATORS = ("\t", ";", "|", ",", " ")
 LONGEST_LINE = 16 << 20
 _SEPARATOR_NAMES = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "space": " ", "pipe": "|"}
-_PLAIN_BYTES = bytes(range(32, 127)) + b"\t\r\n\x1a\x1b"
 _DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 
@@ -40,13 +39,11 @@ def encoding_of(head: bytes, given: str | None, reading: Reading) -> str:
         return checked_encoding(given)
     import chardet
 
-    # A long tail of ASCII tells nothing, and chardet loads its language models only when given something to judge.
-    sample = head[: 100 * len(head.rstrip(_PLAIN_BYTES))]
-    known = (*ENCODINGS, "utf-8-sig", "utf-16-le", "utf-16-be")
-    found = chardet.detect(sample, include_encodings=known, max_bytes=len(head) + 1)["encoding"]
+    known = (*ENCODINGS, "ascii", "utf-8-sig", "utf-16-le", "utf-16-be")
+    found = chardet.detect(head, include_encodings=known, max_bytes=len(head) + 1)["encoding"]
     if found is None:
         raise not_a_table()
-    name = codecs.lookup(found).name
+    name = codecs.lookup(found).name.replace("ascii", "utf-8")
     if not name.startswith("utf"):
         text = say("The text was read as {name}. If letters look wrong, name the encoding with --encoding.", name=found)
         reading.findings.append(note("encoding", text))

@@ -134,3 +134,13 @@ def sums_the_rest(row: Suspect, whole: Tally) -> bool:
     if row.nameless:
         return bool((sums | means).all())
     return bool(telling.sum() >= 2 and 2 * sums.sum() > len(values) and (sums.all() or telling.sum() >= 3))
+
+
+def averages_the_rest(row: Suspect, whole: Tally) -> bool:
+    """Whether every cell of a row is the mean of the others in `whole`, and two or more are too exact for chance."""
+    if not np.isfinite(row.values).all() or whole.cells.min() < 4:
+        return False
+    with np.errstate(all="ignore"):
+        unit = _last_place(row.values)
+        means = _near(row.values, (whole.total - row.values) / (whole.cells - 1), 0.51 * unit)
+        return bool(means.all() and (whole.high - whole.low > 50 * unit).sum() >= 2)

@@ -73,14 +73,15 @@ _STATISTICS: dict[Statistic, frozenset[str]] = {
         всего сумма укупно"""
     ),
     "mean": _words(
-        """mean means average averages avg ortalama ortalaması ort prosjek prosek prosječno prosječna sredina srednja
-        среднее средняя средний средние среднем просјек"""
+        """mean means average averages avg overall ortalama ortalaması ort prosjek prosek prosječno prosječna sredina
+        srednja среднее средняя средний средние среднем просјек"""
     ),
     "least": _words("min minimum minimal en_küçük мин минимум"),
     "greatest": _words("max maximum maks maksimum en_büyük макс максимум"),
     "deviation": _words("sd std stdev stddev deviation sapma devijacija отклонение ско st_dev std_dev"),
     "weights": _words(
-        "w wj wi w_j weight weights ağırlık ağırlığı ağırlıklar ağırlıkları težina težine ponder ponderi вес веса"
+        """w wj wi w_j weight weights importance ağırlık ağırlığı ağırlıklar ağırlıkları önem težina težine ponder
+        ponderi važnost вес веса важность"""
     ),
     "other": _words(
         """median variance skewness kurtosis count medyan ortanca varyans medijan medijana varijansa медиана
@@ -88,13 +89,14 @@ _STATISTICS: dict[Statistic, frozenset[str]] = {
     ),
 }
 _STATISTIC_OF = {word: statistic for statistic, words in _STATISTICS.items() for word in words}
-_ALSO_NAMES = _words("min max maks мин макс sd std ort средний srednja w wj wi w_j")
+_ALSO_NAMES = _words("min max maks мин макс sd std ort overall средний srednja w wj wi w_j")
 _ALSO_FIRST_NAMES = _words("total sum suma mean means median count weight средняя средние вес")
 _QUALIFIERS = _words("all of for value values score row criteria vrijednost значение")
 SUMMARY_HINT = (
     r"(?i)(?:^|[\s(\[*./_:,-])(?:(?:sub)?total|sum|mean|av[eg]|med[iİy]|m[iİ]n|ma[xk]|sd|st ?d|dev[iİ]|weight|var[iy]"
     r"|skew|kurto|count(?:$|[^rya])|w_?[ij]?(?:$|[\n :])|toplam|ort|sapma|en [kb]|a[gğ][ıi]rl|ukup|svega|zb[ir]|pros"
-    r"|sred|te[zž]in|ponder|итог|всего|сумм|средн|мин|макс|откл|ско|медиан|диспер|вес|укуп|просј)"
+    r"|sred|te[zž]in|ponder|итог|всего|сумм|средн|мин|макс|откл|ско|медиан|диспер|вес|укуп|просј"
+    r"|overall|importance|[oö]nem|va[zž]nost|важност)"
 )
 """Matches every label that `summary` accepts. Both Python and Polars can run it."""
 
@@ -105,6 +107,7 @@ NOTE = re.compile(
 """Matches the start of a folded footnote, source line or title."""
 PROSE = re.compile(r".*:(\s|$)|(\S+\s+){5}")
 """Matches what is a note below a table, but may be a long name within it."""
+YES = _words("yes y true has have evet var da ima да есть")
 RATINGS = _words(
     """yes no y n high medium low good fair poor bad excellent evet hayır var yok yüksek orta düşük iyi kötü da ne visok
     srednji nizak dobar loš да нет высокий средний низкий хорошо плохо"""
@@ -113,11 +116,12 @@ RATINGS = _words(
 _IDS = _words("id ids uid uuid pk rowid idx sn s_n s_no r_br rbr r_b rb red_br redni_broj sıra sıra_no п_п no_п_п ид")
 _KEYS = _words(
     """no nr num number n code key index row label name case obs observation record zip postcode fips phone date period
-    time_period wave kod kodu numara numarası plaka tarih dönem br broj šifra oznaka datum номер код индекс инн дата
-    период"""
+    time_period wave serial kod kodu numara numarası plaka tarih dönem br broj šifra oznaka datum номер код индекс инн
+    дата период"""
 )
 _ALSO_MEASURES = _words("n no num number index period time_period obs observation record wave broj dönem индекс период")
 _ONLY_NAMES = _words("id label name code date kod kodu tarih šifra oznaka datum код дата r_br rbr r_b rb no_п_п")
+_ORDINARY_ID = re.compile(r"([aou]|ac|b|gr|br|lip|rap|sol|val|hum|cov|ox|lor|sulf|am|pt|cer)id$")
 _MADE_UP = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
 _KEY_ENDS = _words("no nr code kod kodu numarası šifra код")
 _KEY_STARTS = _words("šifra kod код номер id")
@@ -200,6 +204,12 @@ def may_measure(name: str) -> bool:
     """Whether a name that suggests a label is also used for a measurement, as "N", "Index" and "Octane no" are."""
     words = bare(name).split()
     return " ".join(words) in _ALSO_MEASURES or (len(words) > 1 and words[-1] in ("no", "nr", "num", "number", "broj"))
+
+
+def ends_like_id(name: str) -> bool:
+    """Whether a name is run together from a word and "id" or "code", as "hhid" is and "paid" and "lipid" are not."""
+    text = bare(name)
+    return re.fullmatch(r"[a-z]+(id|code|kodu?)", text) is not None and _ORDINARY_ID.search(text) is None
 
 
 def only_names(name: str) -> bool:

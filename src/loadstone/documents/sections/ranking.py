@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -42,8 +41,7 @@ def method_sentence(method: str, normalize: str, directions: Mapping[str, str]) 
 
 def winner_sentence(standing: Standing, top: Table | None = None) -> Words:
     """Who is first; in a panel, in the last period."""
-    panel = standing.panel
-    top = top or standing.table(standing.order(8, len(panel.periods) - 1 if panel else None))
+    top = top or standing.table(standing.best(8))
     firsts = [name for name, place in zip(top.rows, top["rank"].array, strict=True) if place == 1]
     if len(firsts) > 1:
         return say("First place is shared by {names}.", names=quoted(firsts))
@@ -71,37 +69,25 @@ def quantile_grid(table: Table, view: View) -> Grid:
     )
 
 
-def _period_grid(standing: Standing, view: View) -> Grid:
-    panel, rows = standing.panel, standing.scored
-    assert panel is not None
-    period, k = panel.period[rows], len(panel.periods)
-    sizes = np.bincount(period, minlength=k)
-    columns: list[tuple[Words, Any, str | None]] = [
-        (say("Rows"), sizes, ",.0f"),
-        (say("Mean score"), np.bincount(period, standing.scores[rows], k) / np.maximum(sizes, 1), ".4f"),
-    ]
-    if "score_change" in standing.columns:
-        change = standing.columns["score_change"][rows]
-        columns += [
-            (say("Rose"), np.bincount(period, change > 0, k), ",.0f"),
-            (say("Fell"), np.bincount(period, change < 0, k), ",.0f"),
-        ]
+def _period_grid(table: Table, view: View) -> Grid:
+    headings = {"rows": say("Rows"), "mean_score": say("Mean score"), "rose": say("Rose"), "fell": say("Fell")}
+    columns = [(headings[key], table[key].array, ".4f" if key == "mean_score" else ",.0f") for key in table.columns]
     explanation = say("All periods share one fit, so scores compare across them. Ranks are within each period.")
-    return columns_grid(say("Periods"), say("Period"), panel.periods, columns, view, explanation=explanation)
+    return columns_grid(say("Periods"), say("Period"), table.rows, columns, view, explanation=explanation)
 
 
 def standing_blocks(standing: Standing, view: View) -> list[Block]:
     """The best rows, what their scores are made of, and any groups and periods."""
     panel, index = standing.panel, standing.index
-    last = len(panel.periods) - 1 if panel else None
-    rows = standing.order(25 if view.brief else view.rows, last)
-    total = int((panel.period[standing.scored] == last).sum()) if panel else len(standing.scored)
+    rows, total = standing.best(25 if view.brief else view.rows), len(standing.latest)
     table = standing.table(rows)
     more = say("The best {shown:,} of {total:,} rows are shown.", shown=len(rows), total=total)
     found: list[Block] = [
         Paragraph(winner_sentence(standing, table), "lead"),
         columns_grid(
-            say("Ranking in {period}", period=panel.periods[-1]) if panel else say("Ranking"),
+            say("Ranking in {period}", period=panel.periods[panel.period[rows[0]]])
+            if panel and total
+            else say("Ranking"),
             ALTERNATIVE,
             table.rows,
             [(heading, table[key].array, spec) for key, (heading, spec) in _COLUMNS.items() if key in table.columns],
@@ -119,7 +105,7 @@ def standing_blocks(standing: Standing, view: View) -> list[Block]:
             found.append(table_grid(caption, pillars, view, corner=ALTERNATIVE, explanation=explanation))
         found.append(_parts_grid(Table(parts.rows, parts.columns[:n], parts.values[:, :n]), view))
     found += [quantile_grid(standing.quantiles, view)] if standing.quantiles else []
-    return [*found, _period_grid(standing, view)] if panel else found
+    return [*found, _period_grid(standing.periods, view)] if standing.periods else found
 
 
 def _parts_grid(parts: Table, view: View) -> Grid:

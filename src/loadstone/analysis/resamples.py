@@ -188,7 +188,7 @@ def _drawn(refitter: Refitter, plan: Draws, span: slice, done: Any) -> list[Refi
                 plan.counts((span.start + start) // GROUP, block, groups[start], counts[start - run.start :][:GROUP])
             sums[run] += steps.BOOTSTRAP(counts, terms, centred)
 
-        list(thread_map(add, runs))
+        list(thread_map(add, spans(draws, 10 * GROUP if draws > 20 * GROUP else runs[0].stop)))
         done(0.9 * min((block + 1) * resampling.BLOCK_ROWS / plan.m, 1))
 
     def refit(run: slice) -> Refits:

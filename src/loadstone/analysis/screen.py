@@ -9,7 +9,7 @@ import numpy as np
 from loadstone.errors import Cell, DataError
 from loadstone.locale import Words, joined, listed, quoted, say
 from loadstone.methods import weights as steps
-from loadstone.numerics.arrays import Floats, Ints, Mask, floats
+from loadstone.numerics.arrays import Floats, Ints, Mask, floats, take_rows
 from loadstone.numerics.gaps import Filler
 from loadstone.tables.labelled import piece_spans
 from loadstone.tables.source import Batch
@@ -62,9 +62,9 @@ class Block(NamedTuple):
     def only(self, keep: Mask | Ints) -> Block:
         if keep.dtype == bool and keep.all():
             return self
-        return Block(
-            self.batch, self.rows[keep], self.values[keep], None if self.weights is None else self.weights[keep]
-        )
+        some = np.flatnonzero(keep) if keep.dtype == bool else keep.astype(np.intp, copy=False)
+        weights = None if self.weights is None else self.weights[some]
+        return Block(self.batch, self.rows[some], take_rows(self.values, some), weights)
 
     def complete(self) -> Block:
         """The rows that have no gap."""

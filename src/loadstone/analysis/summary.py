@@ -37,13 +37,10 @@ class Summary(NamedTuple):
 Tally = tuple[Any, Gaps]
 
 
-def merged(first: Any, second: Any) -> Any:
-    """Two sets of moments together. A part with no rows has None for its moments."""
-    return second if first is None else first if second is None else first.merge(second)
-
-
 def merge_tallies(first: Tally, second: Tally) -> Tally:
-    return merged(first[0], second[0]), first[1].merge(second[1])
+    """Merge two pairs of moments and gaps. A part with no rows has None for its moments."""
+    moments = second[0] if first[0] is None else first[0] if second[0] is None else first[0].merge(second[0])
+    return moments, first[1].merge(second[1])
 
 
 def block_moments(screen: Screen, batch: Batch, values: Matrix, weights: Floats | None, wide: bool = False) -> Any:

@@ -15,10 +15,8 @@ from loadstone.analysis.summary import (
     Summary,
     block_moments,
     is_wide,
-    merged,
     summarise,
     summary_of,
-    tally,
 )
 from loadstone.errors import DataError
 from loadstone.findings import Finding
@@ -26,7 +24,7 @@ from loadstone.locale import say
 from loadstone.methods.regression import CROSS_VALIDATE
 from loadstone.methods.weights import DECOMPOSE
 from loadstone.numerics.arrays import Floats
-from loadstone.numerics.moments import Moments, downdate, moments_of, pool, single_rows, stack
+from loadstone.numerics.moments import Moments, downdate, moments_of, pool, single_rows, stack, together
 from loadstone.numerics.regression import FACTORS, fold_of
 from loadstone.numerics.threads import spans, thread_map
 from loadstone.tables.source import Batch, MemorySource
@@ -68,23 +66,20 @@ def summarise_folds(
         )
 
     def work(batch: Batch, span: slice) -> tuple[list[Any], Gaps]:
-        rows = np.arange(span.start, span.stop)
-        dealt = fold_of(batch.start + rows, k, seed)
-        if screen.policy is None and isinstance(batch.values, np.ndarray) and batch.values.flags.c_contiguous:
-            tallies = [tally(screen, batch, rows[dealt == fold]) for fold in range(k)]
-            return [moments for moments, _ in tallies], functools.reduce(Gaps.merge, (gaps for _, gaps in tallies))
         block, gaps = screen.fitted(screen.raw(batch, span))
         block = screen.treated(block) if screen.filler else block
-        parts = (block.only(np.flatnonzero(dealt[block.rows - span.start] == fold)) for fold in range(k))
-        return [block_moments(screen, batch, part.values, part.weights) for part in parts], gaps
+        dealt = fold_of(block.positions, k, seed)
+        parts = (block.only(np.flatnonzero(dealt == fold)) for fold in range(k))
+        return [[block_moments(screen, batch, p.values, p.weights)] if len(p.rows) else [] for p in parts], gaps
 
     def merge(first: tuple[list[Any], Gaps], second: tuple[list[Any], Gaps]) -> tuple[list[Any], Gaps]:
-        return list(map(merged, first[0], second[0])), first[1].merge(second[1])
+        waiting = (own + more for own, more in zip(first[0], second[0], strict=True))
+        most = min(30, _STACK_CELLS // (k * screen.n_criteria**2))  # many merge at once as cheaply as two
+        return [[together(fold)] if len(fold) > most else fold for fold in waiting], first[1].merge(second[1])
 
     found, gaps = sample.reduce_spans(work, merge, positions=True, cells=3_200_000)
-    parts = [part for part in found if part is not None]
-    whole = pool(stack(parts), np.ones((1, len(parts)), dtype=bool)).at(0) if parts else None
-    return summary_of(sample, whole, gaps, findings), parts
+    parts = [together(fold) for fold in found if fold]
+    return summary_of(sample, together(parts) if parts else None, gaps, findings), parts
 
 
 def cross_validate(

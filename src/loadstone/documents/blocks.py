@@ -49,8 +49,9 @@ def cell_text(cell: Cell, lang: str = "en") -> str:
 
 def shown(cell: Cell, lang: str = "en") -> str:
     """`cell_text` with control characters spelled out, and a true minus sign before a negative number."""
-    text = printable(cell_text(cell, lang))
-    return text.replace("-", "−") if isinstance(cell, Number) else text
+    return printable(
+        cell_text(cell, lang).replace("-", "−") if isinstance(cell, Number) else render(cell, lang, minus="−")
+    )
 
 
 class Heading(NamedTuple):

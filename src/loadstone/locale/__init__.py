@@ -86,8 +86,8 @@ def number(value: Any, spec: str = "", lang: str = "en") -> str:
     return localise(plain, lang)
 
 
-def render(words: Any, lang: str = "en", spec: str = "") -> str:
-    """Word a `Text`, or anything that can be one of its parameters."""
+def render(words: Any, lang: str = "en", spec: str = "", minus: str = "-") -> str:
+    """Word a `Text`, or anything that can be one of its parameters. `minus` is the sign of a negative number."""
     if isinstance(words, str):
         return words
     if isinstance(words, Text):
@@ -95,17 +95,17 @@ def render(words: Any, lang: str = "en", spec: str = "") -> str:
         for literal, name, field_spec, _ in Formatter().parse(_template(words, lang)):
             pieces.append(literal)
             if name is not None:
-                pieces.append(render(words.parameters[name], lang, field_spec or ""))
+                pieces.append(render(words.parameters[name], lang, field_spec or "", minus))
         return "".join(pieces)
     if isinstance(words, Joined):
-        return words.separator.join(render(part, lang) for part in words.parts)
+        return words.separator.join(render(part, lang, minus=minus) for part in words.parts)
     if isinstance(words, list | tuple):
-        items = [render(item, lang, spec) for item in words]
+        items = [render(item, lang, spec, minus) for item in words]
         if len(items) < 2:
             return "".join(items)
         between = "; " if lang != "en" and isinstance(words[0], float) else ", "  # apart from the decimal commas
         return render(say("{others} and {last}", others=between.join(items[:-1]), last=items[-1]), lang)
-    return number(words, spec, lang) if isinstance(words, Number) else str(words)
+    return number(words, spec, lang).replace("-", minus) if isinstance(words, Number) else str(words)
 
 
 def _template(text: Text, lang: str) -> str:

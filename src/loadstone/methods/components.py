@@ -22,7 +22,10 @@ CHAPTER = Chapter(
         say("If the criteria are barely correlated, there is nothing to summarise."),
     ],
     mistakes=[
-        say("Analysing covariances of criteria in different units: the largest unit becomes the first component."),
+        say(
+            "Analysing covariances of criteria in different units: the one with the largest numbers becomes the first "
+            "component."
+        ),
         say("Calling eigenvectors loadings. Loadings are eigenvectors times the square root of the eigenvalue."),
         say("Reading meaning into the sign of a whole component, which is a convention."),
     ],

@@ -38,6 +38,11 @@ def floats(matrix: Matrix, rows: slice | Ints = slice(None)) -> Floats:
     return np.asarray(matrix[rows], dtype=np.float64)
 
 
+def take_rows(values: Floats, rows: Ints) -> Floats:
+    """A copy of some rows, gathered in the order in which the array lies in memory."""
+    return values.T.take(rows, axis=1).T if values.flags.f_contiguous else values[rows]
+
+
 def select(matrix: Matrix, columns: Sequence[int]) -> Matrix:
     """Some columns, without a copy of a tall table."""
     first = columns[0]

@@ -118,13 +118,18 @@ class Moments(NamedTuple):
 
     def merge(self, other: Moments) -> Moments:
         """The moments of both sets of rows together."""
-        return pool(stack([self, other]), np.ones((1, 2), dtype=bool)).at(0)
+        return together([self, other])
 
 
 def stack(parts: Sequence[Moments]) -> Moments:
     """Moments of one width as a stack, without their roots."""
     fields = list(zip(*parts, strict=True))[:-1]
     return Moments(*(np.array(field) for field in fields))
+
+
+def together(parts: Sequence[Moments]) -> Moments:
+    """The moments of all the parts' rows."""
+    return parts[0] if len(parts) == 1 else pool(stack(parts), np.ones((1, len(parts)), dtype=bool)).at(0)
 
 
 def pool(parts: Moments, members: Mask) -> Moments:
@@ -160,7 +165,7 @@ def moments_of(values: Matrix, weights: Floats | None = None, keep_rows: bool = 
     """
     n = values.shape[1]
     with np.errstate(all="ignore"):
-        moments = _about(values, weights, _provisional_origin(values), np.ones(n), keep_rows)
+        moments = _about(values, weights, _provisional_origin(values), None, keep_rows)
         spread = np.sqrt(moments.squares / moments.weight)
         noise = 1e-2 * abs(moments.offset) + 4 * CONSTANT_ULPS * EPSILON * abs(moments.origin)
         sound = (spread > noise + 1e-100) & (spread < 1e100)
@@ -176,7 +181,7 @@ def moments_of(values: Matrix, weights: Floats | None = None, keep_rows: bool = 
             origin, means = moments.origin.copy(), moments.means[doubtful]
             usable = (scale[doubtful] == 1) & np.isfinite(means)
             origin[doubtful] = np.clip(np.where(usable, means, low / 2 + high / 2), low, high)
-            moments = _about(values, weights, origin, scale, keep_rows)
+            moments = _about(values, weights, origin, scale if (scale != 1).any() else None, keep_rows)
     moments.low[doubtful], moments.high[doubtful] = low, high
     return moments._replace(scale=scale)
 
@@ -200,10 +205,15 @@ def column_ranges(values: Matrix) -> tuple[Floats, Floats]:
     return np.min(lows, axis=0), np.max(highs, axis=0)
 
 
+def _is_small(values: Matrix) -> bool:
+    """Whether a table is centred whole, in two passes over a copy."""
+    return len(values) <= max(256, BLOCK_CELLS // 8 // values.shape[1])
+
+
 def _provisional_origin(values: Matrix) -> Floats:
     """The mean of a few spread-out rows; or 0, which saves the subtraction, if a tall table lies close to it."""
     m = len(values)
-    if m <= 256:
+    if _is_small(values):
         return np.array(floats(values, slice(1))[0])
     sample = floats(values, slice(None, None, m // 128))
     apart = sample - sample[0]
@@ -214,33 +224,43 @@ def _provisional_origin(values: Matrix) -> Floats:
     return np.zeros_like(origin) if close else origin
 
 
-def _about(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats, keep_rows: bool) -> Moments:
+def _about(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats | None, keep_rows: bool) -> Moments:
     m, n = values.shape
     weight, weight_squares = (float(m), float(m)) if weights is None else (weights.sum(), weights @ weights)
     root = cross = None
-    if keep_rows or m <= 256:
-        table, centred, offset, squares = floats(values), np.empty((m, n)), np.empty(n), np.empty(n)
+    if keep_rows or _is_small(values):
+        table, centred = floats(values), np.empty((m, n))
         shares = np.full(m, 1 / m) if weights is None else weights / weight
 
-        def centre(columns: slice) -> None:
-            with np.errstate(all="ignore"):
-                block = np.subtract(table[:, columns], origin[columns], out=centred[:, columns])
-                if np.count_nonzero(scale[columns] - 1):
-                    block /= scale[columns]
-                block -= np.matmul(shares, block, out=offset[columns])
-                if weights is not None:
-                    block *= np.sqrt(weights)[:, None]
-                np.einsum("ij,ij->j", block, block, out=squares[columns])
+        def centre(columns: slice) -> tuple[Floats, Floats]:
+            block = np.subtract(table[:, columns], origin[columns], out=centred[:, columns])
+            if scale is not None:
+                block /= scale[columns]
+            means = shares.dot(block) if block.flags.c_contiguous else shares @ block
+            block -= means
+            if weights is not None:
+                block *= np.sqrt(weights)[:, None]
+            return means, block
 
-        list(thread_map(centre, column_spans(m, n)))
-        root, cross = (centred, None) if keep_rows else (None, centred.T @ centred)
+        def wide(columns: slice) -> Floats:
+            with np.errstate(all="ignore"):
+                means, block = centre(columns)
+                return np.array([means, np.einsum("ij,ij->j", block, block)])
+
+        if keep_rows:
+            root, (offset, squares) = centred, np.hstack(list(thread_map(wide, column_spans(m, n))))
+        else:
+            offset, cross = centre(slice(n))[0], centred.T.dot(centred)
+            squares = cross.diagonal()
     else:
         sums, cross = _blocked_sums(values, weights, origin, scale)
         offset = sums / weight
         cross -= outer(offset, offset) * weight
         squares = diagonal(cross)
-    unmeasured = np.full(n, np.inf)
-    return Moments(m, weight, weight_squares, origin, scale, offset, squares, cross, -unmeasured, unmeasured, root)
+    ones, low, high = np.array([[1], [-np.inf], [np.inf]]).repeat(n, axis=1)
+    return Moments(
+        m, weight, weight_squares, origin, ones if scale is None else scale, offset, squares, cross, low, high, root
+    )
 
 
 def column_spans(m: int, n: int) -> list[slice]:
@@ -249,13 +269,14 @@ def column_spans(m: int, n: int) -> list[slice]:
     return spans(n, max(-(-n // runs), 2048)) if runs else [slice(n)]
 
 
-def _blocked_sums(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats) -> tuple[Floats, Floats]:
+def _blocked_sums(
+    values: Matrix, weights: Floats | None, origin: Floats, scale: Floats | None
+) -> tuple[Floats, Floats]:
     """Σ w d and Σ w d dᵀ over the rows, with d = (x − origin) / scale."""
     m, n = values.shape
     fold = max(1, 512 // n)  # so many narrow rows are treated as one long row, which vectorises
     size = max(BLOCK_CELLS // n, 2048) // fold * fold
-    rescaled = bool((scale != 1).any())
-    untouched = weights is None and not rescaled and not origin.any()
+    untouched = weights is None and scale is None and not origin.any()
     origins, ones = np.tile(origin, fold), np.ones(min(size, m))
 
     def block_sums(rows: slice, buffer: Floats | None) -> tuple[Floats, Floats]:
@@ -269,7 +290,7 @@ def _blocked_sums(values: Matrix, weights: Floats | None, origin: Floats, scale:
                 np.subtract(block.reshape(-1, n * fold), origins, out=out.reshape(-1, n * fold))
             else:
                 np.subtract(block, origin, out=out)
-            block = np.divide(out, scale, out=out) if rescaled else out
+            block = out if scale is None else np.divide(out, scale, out=out)
         if weights is not None:
             sums = np.dot(weights[rows], block)
             block *= np.sqrt(weights[rows])[:, None]
@@ -285,7 +306,7 @@ def _blocked_sums(values: Matrix, weights: Floats | None, origin: Floats, scale:
         with np.errstate(all="ignore"):
             return _added(block_sums(slice(start, min(start + size, span.stop)), buffer) for start in starts)
 
-    pieces = 1 if n >= THREADED_BLAS_COLUMNS else max(1, min(16, m // size // 2 * 2))
+    pieces = 1 if n >= THREADED_BLAS_COLUMNS else max(1 + (m * n * (n + 30) > 10_000_000), min(16, m // size // 2 * 2))
     return _added(thread_map(span_sums, spans(m, -(-m // (pieces * fold)) * fold)))
 
 
@@ -301,7 +322,7 @@ def correlations(moments: Moments) -> Floats:
     """R, with a row and a column of zeros for each constant column. Not for the moments of a wide table."""
     assert moments.cross is not None
     inverse = moments.inverse_lengths
-    matrix: Floats = np.einsum("...i,...j->...ij", inverse, inverse)
+    matrix: Floats = outer(inverse, inverse) if inverse.ndim == 1 else np.einsum("ij,ik->ijk", inverse, inverse)
     matrix *= moments.cross
     return matrix
 

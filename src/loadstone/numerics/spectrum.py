@@ -9,7 +9,7 @@ import numpy as np
 
 from loadstone.numerics.arrays import EPSILON, Floats, Mask, diagonal, outer, ratio
 from loadstone.numerics.moments import Moments, column_spans, correlations
-from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, thread_map
+from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, spans, thread_map
 
 TOLERANCE = 1e-10
 """Eigenvalues this close count as equal, so that rounding never decides."""
@@ -97,8 +97,12 @@ def decompose(moments: Moments, precise: bool = False) -> Spectrum:
     if len(root) <= n and moments.cross is None:
 
         def products(columns: slice) -> Floats:
-            unit = root[:, columns] * inverse[columns]
-            return unit @ unit.T
+            rows, lengths = root[:, columns], inverse[columns]
+            total = np.zeros((len(root), len(root)))
+            for block in spans(len(lengths), max(1250, 4 * len(root))):  # scaled in cache, just before it is used
+                unit = rows[:, block] * lengths[block]
+                total += unit.dot(unit.T)
+            return total
 
         runs = column_spans(*root.shape) if len(root) < THREADED_BLAS_COLUMNS else [slice(None)]
         by_rows = spectrum_of(functools.reduce(np.add, thread_map(products, runs)), k)
@@ -118,7 +122,7 @@ def spectrum_of(matrix: Floats, k: int | None = None) -> Spectrum:
     values, vectors = np.linalg.eigh(matrix)
     values = values[..., ::-1][..., :k]
     rounding = (64 + matrix.shape[-1]) * 4 * EPSILON * values[..., :1]
-    return Spectrum(values * (values > rounding) + 0.0, vectors[..., ::-1][..., :k])
+    return Spectrum(np.where(values > rounding, values, 0.0), vectors[..., ::-1][..., :k])
 
 
 def ill_conditioned(spectrum: Spectrum) -> bool:

@@ -67,7 +67,7 @@ def _slice_rows(query: pl.LazyFrame, column: int, width: int) -> int:
     """How many rows to read at once: whole row groups, which are then unpacked only once, unless they are large."""
     rows = max(256, SLICE_CELLS // width)
     group: int = query.select(pl.nth(column)).head(2 * rows).collect().to_series().chunk_lengths()[0]
-    return rows if group == 2 * rows else max(group, rows // group * group)
+    return group if group == 2 * rows else max(group, rows // group * group)
 
 
 @dataclass
@@ -90,7 +90,8 @@ class ParquetPart:
                 done = (start + frame.height - rows.start) / (rows.stop - rows.start)
                 return frame_chunk(frame, self.plan, numbered(self.plan, start, self.name)), done
 
-            yield from ahead(read, rows, 1)
+            large = rows.step * len(self.plan.roles.numeric) > 1.5 * SLICE_CELLS
+            yield from ahead(read, rows, 1 if large else 2)
         self.file.check_unchanged()
 
 

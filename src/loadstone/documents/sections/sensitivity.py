@@ -53,7 +53,7 @@ def interval_grid(result: Bootstrap, view: View) -> Grid:
 
 
 def _bootstrap(result: Bootstrap, view: View) -> list[Block]:
-    chosen = (say("{q} in {share:.1%}", q=q, share=share) for q, share in result.component_shares.items())
+    chosen = (say("{q} (in {share:.1%} of them)", q=q, share=share) for q, share in result.component_shares.items())
     low, high = result.eigenvalue_intervals.values.T
     eigenvalues = columns_grid(
         say("Eigenvalues with 95% bootstrap intervals"),
@@ -154,7 +154,7 @@ def _without_criteria(result: Sensitivity, view: View) -> Grid:
     ]
     if result.ranks:
         columns.append((FIRST, [result.ranks.winners["criterion"][name] or "–" for name in names], None))
-    note = say("A change is beyond what sharing out the missing criterion's weight would bring.")
+    note = say("The other weights always grow to fill the gap. A change is what happens beyond that.")
     return columns_grid(
         say("Leaving out each criterion"),
         say("Without"),

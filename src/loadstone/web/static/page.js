@@ -109,7 +109,9 @@ function foldChoices() {
   const choices = byId("choices");
   if (!choices || choices.seen) return;
   choices.seen = true;
-  choices.open = getComputedStyle(choices.querySelector("summary")).display === "none";
+  const wide = () => getComputedStyle(choices.querySelector("summary")).display === "none";
+  choices.open = wide();
+  window.onresize = () => (choices.open ||= wide());
 }
 
 function workOnTable() {

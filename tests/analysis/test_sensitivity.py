@@ -57,6 +57,22 @@ def test_resamples_equal_refitting_from_scratch(kind, options):
         )
 
 
+@pytest.mark.parametrize("options", [{}, {"n_components": 1}, {"scheme": "share-absolute-loadings"}])
+def test_refining_the_leading_components_equals_refitting(options):
+    values = made_up(400, 12)
+    values[7] *= 6
+    result = leave_one_out(values, **options)
+    refined = result.refits.eigenvalues[:, -1] == 0
+    assert 50 < refined.sum() < 400
+    for row in range(400):
+        close(
+            result.table.values[row],
+            np.asarray(weigh(np.delete(values, row, axis=0), **options).weights),
+            rtol=1e-11,
+            atol=0,
+        )
+
+
 def test_dropped_rows_take_no_part():
     values = spoiled("gaps")
     complete = values[~np.isnan(values).any(axis=1)]

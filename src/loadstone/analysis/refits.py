@@ -18,8 +18,9 @@ from loadstone.analysis.weigher import Weighed, Weigher
 from loadstone.errors import DataError
 from loadstone.locale import say
 from loadstone.methods.weights import DECOMPOSE
+from loadstone.numerics import nearby
 from loadstone.numerics.arrays import Floats, Ints, Mask
-from loadstone.numerics.moments import Moments
+from loadstone.numerics.moments import Moments, correlations
 from loadstone.numerics.resampling import BLOCK_ROWS
 from loadstone.numerics.spectrum import Spectrum
 from loadstone.numerics.threads import thread_map
@@ -35,7 +36,8 @@ def resampled_fit(data: Any, settings: Settings) -> Fit:
 class Refits(NamedTuple):
     """One entry for each resample, over all the criteria. One that gave no weights has q = 0 and NaN elsewhere.
 
-    `axis` is the first eigenvector; `means`, `deviations` and `lengths` are what its scaling would use.
+    A refit that needed only the leading `eigenvalues` has zeros for the others. `axis` is the first eigenvector;
+    `means`, `deviations` and `lengths` are what its scaling would use.
     """
 
     q: Ints
@@ -119,18 +121,32 @@ class Refitter:
         if sum(map(len, held)):
             yield split(np.concatenate(held))
 
-    def from_moments(self, moments: Moments, cancelled: Mask, counts: Callable[[int], Ints]) -> Refits:
-        """Refit a stack. A member whose moments cancelled is refitted from its rows, with ``counts(member)``."""
-        if cancelled.all():
-            return self.from_rows(range(len(cancelled)), counts)
-        sound = moments.at(~cancelled) if cancelled.any() else moments
-        spectrum = DECOMPOSE(sound)
-        m = self.fit.m - (self.m - int(sound.count[0]))
-        refits = self._record(self.fit, sound, spectrum, self._weigher(sound, spectrum, m))
-        if not cancelled.any():
-            return refits
-        redone = self.from_rows(np.flatnonzero(cancelled).tolist(), counts)
-        return Refits.join([refits, redone]).at(np.argsort(np.argsort(cancelled, kind="stable")))
+    def from_moments(
+        self, moments: Moments, cancelled: Mask, counts: Callable[[int], Ints], near: int | None = None
+    ) -> Refits:
+        """Refit a stack. A member whose moments cancelled is refitted from its rows, with ``counts(member)``.
+
+        `near` is the q of the whole fit, if the members lie near it and only their leading eigenvalues are wanted.
+        """
+        fit, settings, parts = self.fit, self.fit.settings, []
+        m = fit.m - (self.m - int(moments.count[0]))
+        easy = np.zeros_like(cancelled)
+        if near and 4 * near <= len(fit.names) < self.m and not settings.pillar and settings.retain == "kaiser":
+            matrices = correlations(moments)
+            easy = nearby.steady(matrices, fit.spectrum, near, kaiser=not settings.n_components) & ~cancelled
+            if easy.any():
+                some = moments.at(slice(None) if easy.all() else easy)
+                spectrum = nearby.leading(matrices[slice(None) if easy.all() else easy], fit.spectrum, near)
+                weighed = Weigher(settings._replace(n_components=near))(some, spectrum, m)
+                parts.append(self._record(fit, some, spectrum, weighed))
+        if (rest := ~easy & ~cancelled).any():
+            some = moments.at(slice(None) if rest.all() else rest)
+            spectrum = DECOMPOSE(some)
+            parts.append(self._record(fit, some, spectrum, self._weigher(some, spectrum, m)))
+        if cancelled.any():
+            parts.append(self.from_rows(np.flatnonzero(cancelled).tolist(), counts))
+        order = np.argsort(np.argsort(rest + 2 * cancelled, kind="stable"))
+        return parts[0] if len(parts) == 1 else Refits.join(parts).at(order)
 
     def from_rows(self, members: Sequence[int], counts: Callable[[int], Ints]) -> Refits:
         """Refit from scratch, with each resampled row taken ``counts(member)`` times."""

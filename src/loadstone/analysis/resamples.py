@@ -215,7 +215,7 @@ class LeaveOneOut(Resampled):
             positions = refitter.positions
         else:
             positions = _most_influential(fit, weighting.n_components, int(np.clip(affordable, 20, 1000)))
-        size = max(1, _STACK_CELLS // len(fit.names) ** 2) if refitter.shortcut else GROUP
+        size = max(1, 2 * _STACK_CELLS // len(fit.names) ** 2) if refitter.shortcut else GROUP
         rows = sample.rows(positions, named=False) if refitter.shortcut else None
 
         def refit(run: slice) -> Refits:
@@ -225,7 +225,7 @@ class LeaveOneOut(Resampled):
             if rows is None:
                 return refitter.from_rows(range(run.stop - run.start), counts)
             moments, cancelled = steps.LEAVE_ONE_OUT(fit.core, rows.values[run][:, fit.varying], rows.weights[run])
-            return refitter.from_moments(moments, cancelled, counts)
+            return refitter.from_moments(moments, cancelled, counts, near=weighting.n_components)
 
         runs, parts = spans(len(positions), size), []
         for part in thread_map(refit, runs) if rows else map(refit, runs):

@@ -157,7 +157,9 @@ class PandasFrame(Frame):
             return np.asarray(self.objects[:, positions], dtype=np.float64)
         if positions == list(range(first := positions[0], first + len(positions))):
             span = slice(first, first + len(positions))
-            if (array := _one_array(self.frame.iloc[:, span], self.dtypes[span])) is not None:
+            corner = self.frame.iloc[:2].iloc[:, span].iloc[:, 0].to_numpy()  # before pandas 3, this may be a copy
+            viewed = np.may_share_memory(corner, self.vector(columns[0]))
+            if viewed and (array := _one_array(self.frame.iloc[:, span], self.dtypes[span])) is not None:
                 return array
         return super().block(columns)
 

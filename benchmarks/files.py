@@ -1,11 +1,7 @@
-"""Large input files, and the scripts that people would otherwise run on them.
-
-``python benchmarks/files.py FOLDER`` writes the files there and times `loadstone weights` beside its peers.
-"""
+"""Large input files, and the scripts that people would otherwise run on them."""
 
 from __future__ import annotations
 
-import argparse
 import gzip
 import os
 import subprocess
@@ -131,6 +127,8 @@ def measure(command: list[str], repeats: int = 3) -> Run:
     """The best of some runs. A small process starts each, since a child inherits its parent's peak memory."""
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     runs = []
+    if hasattr(os, "sync"):
+        os.sync()  # a file that was just written would still be going to disk
     for _ in range(repeats):
         done = subprocess.run(
             [sys.executable, "-c", _WATCHER, *command], capture_output=True, text=True, env=environment
@@ -142,35 +140,6 @@ def measure(command: list[str], repeats: int = 3) -> Run:
     return min(runs)
 
 
-def ours(path: Path, *options: str) -> list[str]:
-    """The command that weighs a file."""
-    return [str(Path(sys.executable).with_name("loadstone")), "weights", str(path), "--json", *options]
-
-
 def peer(name: str, path: Path) -> list[str]:
     """The command that weighs a file with one of `PEERS`."""
     return [sys.executable, "-c", PEERS[name], str(path)]
-
-
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--rows", type=int, default=2_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    arguments = parser.parse_args()
-    folder, rows = arguments.folder, arguments.rows
-    folder.mkdir(parents=True, exist_ok=True)
-    files = {write_csv(folder, 50, 6): ["pandas + scikit-learn"], write_parquet(folder, rows): list(PEERS)}
-    files |= {write_csv(folder, rows, kind=kind): list(PEERS) * (kind == "plain") for kind in CSV_KINDS}
-    files[write_workbook(folder)] = ["pandas + scikit-learn"]
-    for path, peers in files.items():
-        run = measure(ours(path, *["--missing", "drop"] * path.name.startswith("gaps")), arguments.repeats)
-        line = f"{path.name:32} {run.seconds:6.2f} s {run.megabytes:5.0f} MB"
-        for name in peers:
-            other = measure(peer(name, path), arguments.repeats)
-            line += f"   {name}: {other.seconds / run.seconds:.1f} times as long, {other.megabytes:.0f} MB"
-        print(line, flush=True)
-
-
-if __name__ == "__main__":
-    main()

@@ -25,8 +25,14 @@ class Columns:
         return self.shape[0]
 
     def __getitem__(self, rows: slice | Ints) -> Floats:
+        return self.gather(rows)
+
+    def gather(self, rows: slice | Ints, buffer: Floats | None = None) -> Floats:
+        """Some rows in column-major order, at the start of a flat `buffer` if there is one."""
         pieces = [vector[rows] for vector in self.vectors]
-        return np.concatenate(pieces, dtype=np.float64).reshape(len(pieces), -1).T
+        size = len(pieces) * len(pieces[0])
+        out = np.empty(size) if buffer is None else buffer[:size]
+        return np.concatenate(pieces, out=out).reshape(len(pieces), -1).T
 
 
 Matrix = NDArray[Any] | Columns

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from threading import get_ident
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -279,13 +280,15 @@ def _blocked_sums(
     untouched = weights is None and scale is None and not origin.any()
     origins, ones = np.tile(origin, fold), np.ones(min(size, m))
 
-    def block_sums(rows: slice, buffer: Floats | None) -> tuple[Floats, Floats]:
-        block = values[rows]
+    buffers: dict[int, Floats] = {}
+
+    def block_sums(rows: slice, buffer: Floats) -> tuple[Floats, Floats]:
+        block = values.gather(rows, buffer) if isinstance(values, Columns) else values[rows]
         length = len(block)
         folds = block.flags.c_contiguous and length % fold == 0
         if not (untouched and block.dtype == np.float64 and block.flags.forc):
             order: Any = "C" if abs(block.strides[0]) >= abs(block.strides[1]) else "F"
-            out = block if buffer is None else buffer[: length * n].reshape((length, n), order=order)
+            out = block if isinstance(values, Columns) else buffer[: length * n].reshape((length, n), order=order)
             if folds and order == "C":
                 np.subtract(block.reshape(-1, n * fold), origins, out=out.reshape(-1, n * fold))
             else:
@@ -301,7 +304,8 @@ def _blocked_sums(
         return sums, np.dot(block.T, block)
 
     def span_sums(span: slice) -> tuple[Floats, Floats]:
-        buffer = None if isinstance(values, Columns) else np.empty(len(ones) * n)  # columns are gathered afresh
+        if (buffer := buffers.get(get_ident())) is None:  # fresh memory costs as much as the arithmetic
+            buffer = buffers[get_ident()] = np.empty(len(ones) * n)
         starts = range(span.start, span.stop, size)
         with np.errstate(all="ignore"):
             return _added(block_sums(slice(start, min(start + size, span.stop)), buffer) for start in starts)

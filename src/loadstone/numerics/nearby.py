@@ -12,7 +12,7 @@ from loadstone.numerics.arrays import Floats, Mask
 from loadstone.numerics.spectrum import TOLERANCE, Spectrum, reproduced, spectrum_of
 
 _CONTRACTION = 0.05
-"""The most that a matrix may move, as a share of the gap at the cut. Each round shrinks the error by about twice this."""
+"""The most that a matrix may move, as a share of the gap at the cut. Each round gains a digit or more."""
 
 
 def steady(matrices: Floats, known: Spectrum, q: int, kaiser: bool) -> Mask:

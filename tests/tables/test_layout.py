@@ -129,7 +129,9 @@ def test_two_rows_that_could_be_the_header_are_warned_of(read):
 def test_directions_merged_over_groups_and_directions_with_a_slip(read, refusal):
     table = read(f";Cost criteria;;Benefit criteria\n{HEADER}{ROWS}")
     assert list(table.source.directions.values()) == [-1, -1, 1]
-    assert refusal(f"{HEADER};min;mx;min\n{ROWS}").code == "bad-cell"
+    error = refusal(f"{HEADER};min;mx;min\n{ROWS}")
+    assert (error.code, error.cells) == ("bad-cell", ((1, 2),))
+    assert '"mx" stands in a row of directions' in error.message()
 
 
 @pytest.mark.parametrize("name", ["Total", "OECD average", "Toplam", "Итого по округу", "Median", "Weights"])

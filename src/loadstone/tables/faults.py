@@ -13,6 +13,7 @@ from loadstone.tables.grid import Row, cell_at
 from loadstone.tables.names import fold
 from loadstone.tables.plan import Plan, has_strays
 from loadstone.tables.source import Batch, Place
+from loadstone.tables.vocabulary import direction
 
 MOST_CELLS = 200
 """An error lists the coordinates of at most so many cells."""
@@ -35,6 +36,7 @@ def refuse_faults(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
     for i, row in rows.items():
         if not found:
             _check_shape(batch, i, row, plan)
+            _check_directions(batch, i, row, plan)
         found += [(i, k, fault) for k, fault in faults_in(row, plan)]
         if len(found) > MOST_CELLS:
             break
@@ -81,6 +83,22 @@ def refuse_faults(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
     others = min(len(found) - 1, MOST_CELLS)
     more = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
     raise DataError("bad-cell", joined([text, more]) if others else text, cells=cells)
+
+
+def _check_directions(batch: Batch, i: int, row: Row, plan: Plan) -> None:
+    """In a row of directions with a slip, blame the slip and not the first word."""
+    texts = {k: text_of(cell_at(row, plan.roles.numeric[k])) for k, _ in faults_in(row, plan)}
+    slips = [k for k, text in texts.items() if not direction(text)]
+    if not slips or len(texts) <= 2 * len(slips):
+        return
+    place = place_in(batch, i, slips[0])
+    text = say(
+        'Column "{column}", {place}: "{cell}" stands in a row of directions, but is none. Write min or max.',
+        column=plan.names[plan.roles.numeric[slips[0]]],
+        place=place.words,
+        cell=texts[slips[0]][:80],
+    )
+    raise DataError("bad-cell", text, cells=[place.cell] if place.cell else [])
 
 
 def _check_shape(batch: Batch, i: int, row: Row, plan: Plan) -> None:

@@ -115,6 +115,7 @@ def test_format_version_one_still_opens(kind):
     [
         (lambda text: text[: len(text) // 2], "bad-model"),
         (lambda text: text.replace("0.1", "0.2", 1), "bad-model"),
+        (lambda text: text.replace(" 0.0", " -0.0"), "bad-model"),
         (lambda text: "[1, 2]", "bad-model"),
         (lambda text: "[" * 100_000, "bad-model"),
         (lambda text: text.replace('"format_version": 1', '"format_version": 2'), "newer-model"),

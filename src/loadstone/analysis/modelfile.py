@@ -24,8 +24,12 @@ LARGEST_FILE = 500_000_000
 
 def _checksum(contents: dict[str, Any]) -> str:
     """Of the numbers and names, so that spacing, key order, line ends and 1.0 written as 1 make no difference."""
-    canonical = json.loads(json.dumps(contents), parse_int=float)
-    return hashlib.sha256(json.dumps(canonical, sort_keys=True).replace("-0.0", "0.0").encode()).hexdigest()
+
+    def number(text: str) -> float:
+        return float(text) + 0.0  # −0 becomes 0
+
+    canonical = json.loads(json.dumps(contents), parse_int=number, parse_float=number)
+    return hashlib.sha256(json.dumps(canonical, sort_keys=True).encode()).hexdigest()
 
 
 def model_text(body: dict[str, Any]) -> str:

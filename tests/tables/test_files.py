@@ -53,7 +53,7 @@ def book(sheets, prepare=None):
         CSV.replace("Alfa Ltd", '"Alfa Ltd"').replace(",", "   ").replace("\n", " \n"),
         "|Firm|Price|Quality|\n|:---|---:|---|\n" + "".join(f"| {a} | {b} | {c} |\n" for a, b, c in ROWS[1:]),
         "".join(f'"{line}"\n' for line in CSV.splitlines()),
-        gzip.compress(CSV.encode()),
+        gzip.compress(CSV.encode(), mtime=0),
         book({"Data": ROWS}),
     ],
     ids=lambda content: repr(content[:30]),

@@ -54,6 +54,7 @@ def options():
         rows = ["| option | meaning | commands |", "| --- | --- | --- |"]
         for key in group:
             having = {name: p for name, command in main.commands.items() for p in command.params if p.name == key}
+            having = {name: p for name, p in having.items() if not p.hidden}
             option = next(iter(having.values()))
             spelling = " ".join(filter(None, ["/".join(option.opts + option.secondary_opts), option.metavar]))
             meaning = group[key][0] if key == "output" else option.help

@@ -153,7 +153,9 @@ def test_examples_are_credited_and_can_be_piped():
 @pytest.mark.parametrize("name", main.commands)
 def test_every_option_has_help(name):
     text = run(name, "--help").stdout
-    assert all(param.opts[-1] in text and param.help for param in main.commands[name].params if param.opts[0][0] == "-")
+    options = [param for param in main.commands[name].params if param.opts[0][0] == "-" and not param.hidden]
+    assert all(option.opts[-1] in text and option.help for option in options)
+    assert ("--covariance" in text) == (name == "pca")
 
 
 def test_a_small_csv_imports_no_heavy_library():
@@ -165,3 +167,9 @@ def test_a_small_csv_imports_no_heavy_library():
     ).stdout.split()
     assert b"numpy" in modules
     assert not {b"polars", b"scipy", b"pandas", b"matplotlib", b"babel"} & set(modules)
+
+
+def test_a_wrong_call_writes_nothing(tmp_path):
+    run("pca", STATES, "--show", "bogus", "-o", tmp_path / "scores.csv", "--save", tmp_path / "model.json", code=2)
+    run("example", "states", "-o", tmp_path / "states.xlsx", code=2)
+    assert not list(tmp_path.iterdir())

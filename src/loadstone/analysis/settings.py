@@ -32,6 +32,7 @@ _WHOLE_NUMBERS = {
     "folds": (2, 1000),
 }
 _LISTS = frozenset({"label", "criteria", "exclude", "drop_row", "keep_row", "names", "cost", "component_names"})
+_SWITCHES = frozenset({"covariance", "spearman", "matrix", "transpose", "all_benefit"})
 _CONFLICTS = (
     ("n_components", "retain"),
     ("n_components", "variance"),
@@ -104,6 +105,7 @@ def settle(options: Mapping[str, Any], kind: Any) -> Settings:
         if key not in allowed:
             text = say('There is no option "{name}" here. The options are {names}.', name=key, names=sorted(allowed))
             raise OptionError("unknown-option", text)
+        value = bool(value) if key in _SWITCHES else value
         if value is not None and value is not False:
             value = _checked(key, value)
             if not (isinstance(value, tuple) and not value):

@@ -19,7 +19,7 @@ from loadstone.documents.blocks import Bullets, Notice, Paragraph
 from loadstone.errors import import_extra
 from loadstone.examples import EXAMPLES
 from loadstone.locale import joined, say
-from loadstone.tables.output import replacing
+from loadstone.tables.output import ending_of, replacing
 
 _FITTING = ("json", "output", "steps", "lang")
 _FORMATS = "as .csv, .xlsx or .parquet, or the whole result as .json."
@@ -237,6 +237,7 @@ def example(name: str | None, output: str | None, lang: str) -> None:
         if output is None:
             sys.stdout.write(table.decode())
         else:
+            ending_of(output, (".csv",))
             with replacing(Path(output)) as scratch:
                 scratch.write_bytes(table)
         show([], [Paragraph(EXAMPLES[name], "aside")], lang)

@@ -59,6 +59,7 @@ def deliver(
             result = compute()
             details = (asked.show,) if result.kind == "pca" else ()
             asked.check(result.source.reading.paths)
+            findings = result.findings_with(*details) if details else None  # refuses a wrong --show before any writing
             as_json = bool(asked.output and asked.output.lower().endswith(".json"))
             if asked.save:
                 result.save(asked.save)
@@ -69,7 +70,7 @@ def deliver(
                 with replacing(asked.output) as scratch:
                     scratch.write_text(text, encoding="utf-8")
             blocks = [] if asked.json else _blocks(result, asked)
-            findings = result.findings_with(*details) if details else result.findings
+            findings = result.findings if findings is None else findings
         if asked.json:
             click.echo(text, nl=False)
         written = [Paragraph(say('Wrote "{name}".', name=path), "aside") for path in (asked.output, asked.save) if path]

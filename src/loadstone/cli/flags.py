@@ -77,6 +77,8 @@ _SPELLINGS = {"output": ["-o", "--output"], "ranks": ["--ranks/--no-ranks"]}
 
 def options_for(keys: Iterable[str], required: Iterable[str] = (), output: str | None = None) -> list[click.Parameter]:
     """The options for some keywords. `output` says what ``-o`` writes."""
+    # These are taken only to say why they do not apply: weights need correlations, and a ranking needs rows.
+    hidden = ["covariance"] * ("scheme" in keys) + ["matrix", "n_rows"] * ("method" in keys and "rotate" not in keys)
     found: list[click.Parameter] = []
     for group in GROUPS.values():
         for key, (text, settings) in group.items():
@@ -85,7 +87,8 @@ def options_for(keys: Iterable[str], required: Iterable[str] = (), output: str |
                 if key in CHOICES:
                     text, settings = f"{text} One of: {', '.join(CHOICES[key])}.", {"metavar": "NAME"}
                 names = [*_SPELLINGS.get(key, [flag(key)]), key]
-                found.append(click.Option(names, help=text, required=key in required, **settings))
+                unlisted = key in hidden
+                found.append(click.Option(names, help=text, required=key in required, hidden=unlisted, **settings))
     return found
 
 

@@ -289,3 +289,10 @@ def test_a_costly_rule_is_cut_short_and_says_so():
     result = pca(made_up(60, 12_000))
     assert result.retention.counts["map"] is None
     assert f"took {result.retention.parallel.draws} draws" in finding(result, "parallel-limited")
+
+
+def test_a_row_of_weight_0_forms_no_group():
+    table = made_up(12, 4)
+    result = pca(np.vstack([table, table.max(axis=0) * 50]), row_weights=[1] * 12 + [0], groups=2)
+    close(result.groups.profiles, pca(table, groups=2).groups.profiles)
+    assert sum(result.groups.sizes) == 13

@@ -205,13 +205,19 @@ def test_each_criterion_is_in_one_pillar(pillars):
         ["Q3 2022", "Q4 2022", "Q1 2023"],
         ["2023-9", "2023-10", "2024-1"],
         ["2020.25", "2020.5", "2021"],
+        ["11.2020", "12.2020", "01.2021"],
+        ["2020.9", "2020.10", "2020.11"],
+        ["Q1 19", "Q2 19", "Q3 19"],
     ],
 )
 def test_periods_are_put_in_time_order(periods):
     assert in_time_order(periods[::-1]) == periods
 
 
-@pytest.mark.parametrize("periods", [["Baseline", "Midline", "Endline"], ["02/01/2020", "01/02/2020", "03/02/2020"]])
+@pytest.mark.parametrize(
+    "periods",
+    [["Baseline", "Midline", "Endline"], ["02/01/2020", "01/02/2020", "03/02/2020"], ["Q3 19", "Q4 19", "Q1 20"]],
+)
 def test_periods_of_unclear_order_are_taken_as_they_come(periods):
     table = panel().sort_values("Wave")
     table["Wave"] = table["Wave"].map(dict(zip(table["Wave"].unique(), periods, strict=True)))
@@ -248,3 +254,36 @@ def test_a_series_of_the_frame_is_that_column_and_others_follow_its_index():
 def test_a_result_can_be_pickled():
     result = rank(SUPPLIERS, cost=COSTS)
     assert pickle.loads(pickle.dumps(result)).ranking == result.ranking
+
+
+@pytest.mark.parametrize(
+    "options", [{"method": "topsis"}, {"method": "topsis", "normalize": "minmax"}, {"spearman": True}]
+)
+def test_a_row_of_weight_0_that_beats_all_others_comes_first_and_changes_nothing(options):
+    table = made_up(12, 4)
+    beyond = np.vstack([table, table.max(axis=0) + 3 * np.ptp(table, axis=0)])
+    result = rank(beyond, all_benefit=True, row_weights=[1] * 12 + [0], **options)
+    assert result.ranks[-1] == 1
+    close(result.scores[:-1], rank(table, all_benefit=True, **options).scores)
+
+
+def test_ranks_are_not_passed_off_as_values():
+    table = made_up(12, 3)
+    close(rank(table, all_benefit=True, spearman=True).rows["midrank: x1"], stats.rankdata(table[:, 0]))
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_row_weights_beyond_the_exact_integers(order):
+    table, sizes = pd.DataFrame(made_up(12, 4), columns=list("abcd")), np.arange(20, 32)[::order]
+    expected = rank(table, all_benefit=True, row_weights=sizes, quantiles=3)
+    result = rank(table.assign(size=sizes * 10**15), all_benefit=True, row_weights="size", quantiles=3)
+    close(result.scores, expected.scores)
+    close(result.quantiles["share"], expected.quantiles["share"])
+
+
+@pytest.mark.parametrize("kind", ["array", "frame", "file"])
+def test_one_huge_integer_leaves_the_rest_of_its_column_whole(kind, tmp_path):
+    table = pd.DataFrame({"x1": [2**60, 5, 3, 9, 1, 7], "x2": [3, 1, 4, 1, 5, 9]})
+    table.to_csv(tmp_path / "t.csv", index=False)
+    data = {"array": table.to_numpy(), "frame": table, "file": tmp_path / "t.csv"}[kind]
+    assert list(rank(data, all_benefit=True, criteria="x1,x2").rows["x1"]) == list(table["x1"])

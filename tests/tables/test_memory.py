@@ -104,8 +104,8 @@ def test_gaps_booleans_dates_and_large_integers(make, read):
 
 
 def test_large_integers_and_masks_in_arrays(read):
-    table = read(np.array([[2**63 + 1, 1], [2**63 + 3, 2], [0, 4]], dtype=np.uint64))
-    assert table.values.tolist() == [[1, 1], [3, 2], [-(2.0**63), 4]]
+    table = read(np.array([[2**63 + 1, 1], [2**63 + 3, 2], [2**62, 4]], dtype=np.uint64))
+    assert table.values.tolist() == [[1, 1], [3, 2], [-(2.0**62), 4]]
     assert np.isnan(read(np.ma.masked_equal([[1, 2], [99, 4]], 99)).values[1, 0])
 
 

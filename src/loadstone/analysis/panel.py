@@ -15,6 +15,9 @@ from loadstone.locale import quoted, say
 from loadstone.numerics.arrays import Ints
 from loadstone.tables.source import label_texts
 
+_POINTED_MONTH = re.compile(r"(0?[1-9]|1[0-2])\.\d{4}|\d{4}\.(0?[1-9]|1[0-2])")
+"""11.2020 and 2020.11 are months, and no fractions."""
+
 
 class Panel(NamedTuple):
     """Each row's period and unit, as places in `periods` and `units`, and the unit's row in its previous period."""
@@ -29,8 +32,9 @@ class Panel(NamedTuple):
 
 def in_time_order(names: list[str]) -> list[str] | None:
     """Periods sorted by their numbers; None if they differ in their words, or are dates that sort in two ways."""
-    with suppress(ValueError):
-        return sorted(names, key=float)
+    if not all(_POINTED_MONTH.fullmatch(name) for name in names):
+        with suppress(ValueError):
+            return sorted(names, key=float)
     if len({re.sub(r"\d+", "0", name.casefold()) for name in names}) > 1:
         return None
     numbers = {name: [int(digits) for digits in re.findall(r"\d+", name)] for name in names}
@@ -38,6 +42,8 @@ def in_time_order(names: list[str]) -> list[str] | None:
     orders = [list(range(len(first)))]
     if len(first) == 2 and first[1] > 999 >= first[0]:
         orders = [[1, 0]]
+    elif len(first) == 2 and first[0] <= 999:  # either may be a short year
+        orders = [[0, 1], [1, 0]]
     elif len(first) >= 3 and first[0] <= 31:  # the day comes first or, unless points part them, perhaps the month
         months = [j for j in ((1,) if "." in names[0] else (1, 0)) if all(parts[j] <= 12 for parts in numbers.values())]
         orders = [[2, month, 1 - month, *range(3, len(first))] for month in months]

@@ -156,13 +156,16 @@ def find_groups(fit: Fit, projection: Projection) -> Groups:
     """Ward's method on the kept scores, or k-means where there are too many rows for it."""
     sample, wanted = fit.sample(say("Grouping rows"), gathers=True), fit.settings.groups
     rows, screen = fit.some_rows(_K_MEANS_ROWS, named=False), sample.screen
-    if len(rows.values) < (wanted or 2):
+    counted = rows.weights > 0
+    if counted.sum() < (wanted or 2):
         raise DataError("too-many-groups", say("There are fewer complete rows than --groups asks for."), "groups")
-    scores, heights, found = projection.scores(rows.values), None, []
+    scores, heights, found = projection.scores(rows.values[counted]), None, []
     if fit.summary.gaps.rows <= MOST_WARD:
         members, heights = steps.WARD(scores, wanted)
         k, known = int(members.max()) + 1, np.full(fit.summary.gaps.rows, np.nan)
-        known[rows.positions] = members + 1
+        centres = np.array([scores[members == group].mean(axis=0) for group in range(k)])
+        known[rows.positions] = geometry.nearest(projection.scores(rows.values), centres) + 1
+        known[rows.positions[counted]] = members + 1
     else:
         centres = steps.K_MEANS(scores, wanted, fit.settings.seed)
         k = len(centres)

@@ -85,7 +85,8 @@ class Ranking(OnWeights, Savable):
     @property
     def rows(self) -> RowTable:
         """Every row with its score, rank, group, pillar scores, values, and each criterion's part in the score."""
-        return index_table(self.standing.sample, self.standing.index, self.standing.columns, full=True)
+        prefix = "midrank: " if self.fit.settings.spearman else ""
+        return index_table(self.standing.sample, self.standing.index, self.standing.columns, prefix)
 
     @property
     def quantiles(self) -> Table | None:

@@ -168,6 +168,8 @@ def open_sample(data: Any, settings: Settings, response: Any = None) -> Sample:
     roles: dict[str, Any] = {}
     for key, role in extras.items():
         roles[key] = n + named.index(role) if isinstance(role, str) else _vector(role)
+    if isinstance(column := roles.get("weights"), int):
+        roles["weight_shift"] = float(source.shift[column])
     if isinstance(roles.get("response"), np.ndarray):
         name = getattr(response, "name", None)
         columns += (name if isinstance(name, str) and name else "y",)

@@ -91,6 +91,8 @@ class Screen(NamedTuple):
         Added to the criteria, where a saved model and the source shifted large integers differently.
     counts
         How often each row of the table occurs, in a resample.
+    weight_shift
+        What the source took from its column of row weights.
     """
 
     columns: tuple[str, ...]
@@ -101,6 +103,7 @@ class Screen(NamedTuple):
     filler: Filler | None = None
     correction: Floats | None = None
     counts: Ints | None = None
+    weight_shift: float = 0.0
 
     @property
     def needs_positions(self) -> bool:
@@ -117,7 +120,7 @@ class Screen(NamedTuple):
             values = values + self.correction
         if isinstance(self.response, np.ndarray):
             values = np.concatenate([values, _part(self.response, batch)[rows, None]], axis=1)
-        weights = cells[:, self.weights] if isinstance(self.weights, int) else self.weights
+        weights = cells[:, self.weights] + self.weight_shift if isinstance(self.weights, int) else self.weights
         if weights is not None:
             weights = weights if isinstance(self.weights, int) else _part(weights, batch)[rows]
             check_row_weights(weights, batch, index)

@@ -26,6 +26,7 @@ from loadstone.numerics.arrays import Floats, Ints
 from loadstone.numerics.scoring import TIE, Spread, count_above
 from loadstone.numerics.threads import spans
 from loadstone.tables.labelled import Table
+from loadstone.tables.source import Batch
 
 T = TypeVar("T")
 
@@ -140,14 +141,16 @@ class Stability:
     def _ranges_without(self, positions: Ints) -> tuple[Floats, Floats]:
         """Each criterion's range without each of some rows: the second extreme where that row holds the first."""
         spread, sample = self._spread, self.ranking.standing.sample
+        screen = sample.screen
 
         def ends(values: Floats) -> Floats:
             if len(values) <= 4:
                 return values
             return np.partition(values, [0, 1, -2, -1], axis=0)[[0, 1, -2, -1]]
 
-        def work(block: Block) -> Floats:
-            return ends(block.values if block.weights is None else block.values[block.weights > 0])
+        def work(batch: Batch, span: slice) -> Floats:
+            values = screen.treated(screen.fitted(screen.raw(batch, span))[0]).values
+            return ends(np.where(np.isnan(values), spread.means, values))
 
         cells = np.full((len(positions), len(spread.low)), np.nan)
         settings = self.ranking.fit.settings
@@ -155,7 +158,7 @@ class Stability:
         if needs_range(settings.method, settings.normalize):
             rows = sample.rows(positions, named=False)
             cells[np.searchsorted(positions, rows.positions)] = rows.values
-            extremes = np.sort(sample.reduce(work, lambda a, b: ends(np.vstack([a, b]))), axis=0)
+            extremes = np.sort(sample.reduce_spans(work, lambda a, b: ends(np.vstack([a, b]))), axis=0)
             second_low, second_high = extremes[min(1, len(extremes) - 1)], extremes[-min(2, len(extremes))]
         return np.where(cells == spread.low, second_low, spread.low), np.where(
             cells == spread.high, second_high, spread.high

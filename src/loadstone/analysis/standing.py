@@ -38,27 +38,30 @@ def score_rows(sample: Sample, index: Index) -> tuple[Floats, Floats | None]:
 
     def work(batch: Batch, span: slice) -> list[tuple[Floats, Any]]:
         block = screen.treated(screen.raw(batch, span))
-        return [(index.scores(block.values), None if block.weights is None else block.weights.copy())]
+        return [(index.scores(block.values), block.weights)]
 
     scores, weights = zip(*sample.reduce_spans(work, operator.add), strict=True)
     return read_only(np.concatenate(scores)), None if screen.weights is None else np.concatenate(weights)
 
 
-def index_table(sample: Sample, index: Index, known: dict[str, Floats], full: bool = False) -> RowTable:
+def index_table(sample: Sample, index: Index, known: dict[str, Floats], values: str | None = None) -> RowTable:
     """Each row's score, the `known` columns (a number for each row), its group and its pillar scores.
 
-    With `full`, its values and each criterion's part in its score follow.
+    With `values`, a prefix for their names, its values and each criterion's part in its score follow.
     """
     screen, shift = sample.screen, sample.shift
     own = ["score", *known, *["group"] * (index.cuts is not None), *(f"pillar: {name}" for name, _ in index.pillars)]
     parts = [f"part: {name}" for name in sample.criteria]
-    columns = [*own, *unique_names(sample.criteria, own + parts), *parts] if full else own
+    full = values is not None
+    columns = (
+        [*own, *unique_names([f"{values}{name}" for name in sample.criteria], own + parts), *parts] if full else own
+    )
 
     def work(batch: Batch) -> list[Any]:
         raw = screen.raw(batch)
         rows = screen.treated(raw).values
         scores = index.scores(rows)
-        found = [scores, *(values[batch.start : batch.start + len(rows)] for values in known.values())]
+        found = [scores, *(column[batch.start : batch.start + len(rows)] for column in known.values())]
         found += [index.groups(scores)] if index.cuts is not None else []
         found += index.pillar_scores(rows)
         if full:

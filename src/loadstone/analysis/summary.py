@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from loadstone.analysis.sample import Sample, in_memory
-from loadstone.analysis.screen import Block, Gaps, Screen, check_row_weights, wrong_length
+from loadstone.analysis.screen import Gaps, Screen, check_row_weights, wrong_length
 from loadstone.errors import DataError
 from loadstone.findings import Finding, note, warning
 from loadstone.locale import Words, count, joined, listed, quoted, say
@@ -104,7 +104,7 @@ def _whole_batch(screen: Screen, batch: Batch) -> Tally:
     """The fast path: nothing is looked for until the sums show that something is wrong."""
     if not isinstance(screen.weights, int):
         return block_moments(screen, batch, batch.values, None), Gaps(len(batch.values))
-    weights = floats(select(batch.values, [screen.weights]))[:, 0].copy()
+    weights = floats(select(batch.values, [screen.weights]))[:, 0] + screen.weight_shift
     check_row_weights(weights, batch, np.arange(len(weights)))
     if not weights.all():
         alone = Sample(MemorySource(columns=screen.columns, shift=np.zeros(0), batch=batch), screen)
@@ -203,13 +203,15 @@ def repair_findings(least: float) -> tuple[Finding, ...]:
 
 
 def _ranked(summary: Summary) -> Summary:
-    """Replace the values by their ranks among the rows that enter the fit."""
+    """Replace the values by their ranks among the rows that enter the fit. A row of weight 0 falls between them."""
     source, screen = summary.sample.source, summary.sample.screen
     batch = next(source.batches())
-    block: Block = screen.treated(screen.fitted(screen.raw(batch))[0])
-    weights = None if block.weights is None else block.weights / block.weights.mean()
+    block = screen.treated(screen.raw(batch)).complete()
+    counted = np.ones(len(block.rows), dtype=bool) if block.weights is None else block.weights > 0
+    weights = None if block.weights is None else block.weights / block.weights[counted].mean()
     ranks = steps.SPEARMAN(np.where(summary.moments.varying, block.values, 0.0), weights)
-    moments = block_moments(screen, batch, ranks, block.weights, is_wide(summary.sample))
+    fitted = block._replace(values=ranks).only(counted)
+    moments = block_moments(screen, batch, fitted.values, fitted.weights, is_wide(summary.sample))
     table = np.full((len(batch.values), screen.n_criteria), np.nan)
     table[block.rows] = ranks
     every = screen._replace(counts=None).raw(batch).weights

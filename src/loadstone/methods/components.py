@@ -68,7 +68,8 @@ QUALITY = CHAPTER.step(
     ],
     say(
         "A squared cosine is the share of a row that a component shows, and a contribution is the share of a "
-        "component that a row makes. For criteria, loadings take the place of scores."
+        "component that a row makes. For criteria, loadings take the place of scores. Row weights, if there are any, "
+        "weight the contributions."
     ),
     ["jolliffe"],
 )

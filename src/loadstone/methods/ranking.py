@@ -87,12 +87,14 @@ TOPSIS = CHAPTER.step(
     scoring.topsis,
     say("TOPSIS"),
     [
-        r"D_{i}^{\pm} = \sqrt{\sum_{j=1}^{n} {w_{j}^{2} \left(u_{ij} - u_{j}^{\pm}\right)^{2}}}",
+        r"D_{i}^{+} = \sqrt{\sum_{j=1}^{n} {w_{j}^{2} \max\left(0, u_{j}^{+} - u_{ij}\right)^{2}}}",
+        r"D_{i}^{-} = \sqrt{\sum_{j=1}^{n} {w_{j}^{2} \max\left(0, u_{ij} - u_{j}^{-}\right)^{2}}}",
         r"S_{i} = \frac{D_{i}^{-}}{D_{i}^{+} + D_{i}^{-}}",
     ],
     say(
         "The score runs from 0, at the point that is worst on every criterion, to 1 at the point that is best on "
-        "all. A criterion's part in it is its share of the squared distance from the worst point."
+        "all. A criterion's part in it is its share of the squared distance from the worst point. The "
+        "bound at 0 matters only for a row outside the fitted range, which is not punished for beating the best."
     ),
     ["hwang"],
 )

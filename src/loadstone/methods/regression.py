@@ -68,7 +68,7 @@ CROSS_VALIDATE = CHAPTER.step(
     [r"E_{q} = \sqrt{\frac{1}{m} \sum_{i=1}^{m} {\left(y_{i} - \hat{y}_{\left(i\right),q}\right)^{2}}}"],
     say(
         "Each row is predicted by a model that was standardised, decomposed and fitted without its fold. Unless "
-        "you choose otherwise, the q with the least error is used."
+        "you choose otherwise, the q with the least error is used. Row weights, if there are any, weight the mean."
     ),
     ["stone"],
 )
@@ -101,7 +101,7 @@ PREDICT = CHAPTER.step(
     say("Prediction intervals"),
     [r"\hat{y} \pm t \sigma \sqrt{1 + \frac{1}{m} + \frac{1}{m - 1} \sum_{k=1}^{q} {\frac{f_{k}^{2}}{\lambda_{k}}}}"],
     say(
-        "The interval should hold 95% of new responses. With more factors than rows, σ is raised to the "
+        "The interval should hold 95% of new responses. If m ≤ n + 1, σ is raised to the "
         "cross-validated error if that is larger."
     ),
     ["jolliffe"],

@@ -184,8 +184,8 @@ SCREE = CHAPTER.step(
     retention.scree,
     say("Scree rule"),
     [
-        r"e_{k} = \lambda_{1} + \frac{k - 1}{n - 1} \left(\lambda_{n} - \lambda_{1}\right) - \lambda_{k}, \quad "
-        r"e_{q} = \max_{k} {e_{k}}"
+        r"e_{k} = \lambda_{1} + \frac{k - 1}{K - 1} \left(\lambda_{K} - \lambda_{1}\right) - \lambda_{k}",
+        r"K = \min\left(n, m - 1\right), \quad e_{q} = \max_{k} {e_{k}}",
     ],
     say(
         "Keep components up to and including the one where the flat part of the scree plot starts: the point "

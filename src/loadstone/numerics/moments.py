@@ -92,7 +92,7 @@ class Moments(NamedTuple):
     @property
     def inverse_lengths(self) -> Floats:
         """What turns each centred column into a unit vector, or a constant one into zeros."""
-        return ratio(self.varying, np.sqrt(self.squares))
+        return ratio(self.varying, np.sqrt(np.maximum(self.squares, 0.0)))
 
     def take(self, columns: Ints | slice) -> Moments:
         """The moments of some columns."""

@@ -38,7 +38,7 @@ def quartimax(loadings: Floats) -> Rotated:
 def promax(loadings: Floats) -> Rotated:
     """Promax of power 4 from the varimax solution, with the target of R's ``stats::promax``."""
     start = orthomax(loadings, 1.0)
-    transform = np.linalg.lstsq(start, start * np.abs(start) ** 3)[0]
+    transform = np.linalg.lstsq(start, start * np.abs(start / np.abs(start).max()) ** 3)[0]
     transform *= np.sqrt(diagonal(np.linalg.inv(transform.T @ transform)))
     return _arranged(start @ transform, np.linalg.inv(transform.T @ transform))
 

@@ -88,17 +88,32 @@ def weighted_sum_parts(rows: Floats, scorer: Scorer) -> Floats:
     return (rows - scorer.centre) * scorer.gains + scorer.bases
 
 
-def topsis(rows: Floats, scorer: Scorer) -> Floats:
-    """(…, rows): the distance from the worst point, over the sum of the distances from the best and the worst."""
+def _inwards(rows: Floats, start: Floats, end: Floats, size: Floats) -> Floats:
+    """How far the rows lie from one ideal point towards the other. To be better than the best is no shortfall."""
+    way = (rows - start) * (np.sign(end - start) * size)
+    return np.maximum(way, 0.0, out=way)
+
+
+def ideal_distances(rows: Floats, scorer: Scorer) -> tuple[Floats, Floats]:
+    """(…, rows) twice: the distances from the best and from the worst point."""
     size = np.abs(scorer.gains).reshape(-1, rows.shape[1]).max(axis=0)  # taken in before squaring, against overflow
     squares = ratio(scorer.gains, size) ** 2
-    from_best, from_worst = (np.sqrt(_totals(((rows - x) * size) ** 2, squares)) for x in (scorer.best, scorer.worst))
+    from_best, from_worst = (
+        np.sqrt(_totals(_inwards(rows, start, end, size) ** 2, squares))
+        for start, end in ((scorer.best, scorer.worst), (scorer.worst, scorer.best))
+    )
+    return from_best, from_worst
+
+
+def topsis(rows: Floats, scorer: Scorer) -> Floats:
+    """(…, rows): the distance from the worst point, over the sum of the distances from the best and the worst."""
+    from_best, from_worst = ideal_distances(rows, scorer)
     return ratio(from_worst, from_best + from_worst, 0.5)
 
 
 def topsis_parts(rows: Floats, scorer: Scorer) -> Floats:
     """(rows, n): the score, shared out as the criteria share the squared distance from the worst point."""
-    squares = ((rows - scorer.worst) * scorer.gains) ** 2
+    squares = _inwards(rows, scorer.worst, scorer.best, np.abs(scorer.gains)) ** 2
     return ratio(squares, squares.sum(axis=1, keepdims=True)) * topsis(rows, scorer)[:, None]
 
 

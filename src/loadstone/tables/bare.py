@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from loadstone.errors import DataError
 from loadstone.locale import say
 from loadstone.numerics.arrays import Columns, Floats, Matrix, floats, select
-from loadstone.tables.cells import EXACT_INTEGERS
+from loadstone.tables.cells import EXACT_INTEGERS, SHIFT_ROWS, shift_of
 from loadstone.tables.names import resolve
 from loadstone.tables.plan import no_rows, vectors_of
 from loadstone.tables.roles import check_distinct, model_positions
@@ -27,9 +27,9 @@ def default_names(width: int) -> tuple[str, ...]:
     return tuple([f"x{j}" for j in range(1, width + 1)])
 
 
-def shift_of(first: Any) -> int:
-    """What to take from a column of integers that starts with `first`, so that float64 keeps their differences."""
-    return int(float(first)) if abs(int(first)) > EXACT_INTEGERS else 0
+def shifts_of(values: Matrix) -> list[int]:
+    """The shift of each column of a table of integers."""
+    return [shift_of(vector[:SHIFT_ROWS].tolist()) for vector in vectors_of(values)]
 
 
 def shifted(vector: NDArray[Any], shift: int) -> Floats:
@@ -106,6 +106,6 @@ def open_array(array: NDArray[Any], options: TableOptions) -> MemorySource:
             values, names = select(array, columns), tuple([names[j] for j in columns])
     shift = np.zeros(len(names))
     if array.dtype.kind in "iu" and array.itemsize == 8 and np.abs(floats(values, slice(1))).max() > EXACT_INTEGERS:
-        shifts = [shift_of(vector[0]) for vector in vectors_of(values)]
+        shifts = shifts_of(values)
         values, shift = less_shifts(values, shifts), np.array(shifts, dtype=np.float64)
     return MemorySource(columns=names, shift=shift, batch=Batch(values))

@@ -24,6 +24,7 @@ from loadstone.tables.vocabulary import CURRENCIES
 
 EXACT_INTEGERS = 2**52
 """Beyond this, a column of integers is shifted before it becomes float64."""
+SHIFT_ROWS = 8
 
 
 class Kind(Enum):
@@ -213,10 +214,19 @@ def styles_of(columns: Sequence[Sequence[Any]], decimal: str | None, presumed: s
         elif mark is not None and doubtful > 2 * vote[mark] and table[mark] == 1 and table.total() > 2:
             mark = table.most_common(1)[0][0]  # a stray cell does not outvote the whole table
         grouped = len(vote) > 1 and any(abs(number.either) >= 1000 for number in column)
-        first = column[0].either if column else 0
-        shift = int(float(first)) if isinstance(first, int) and abs(first) > EXACT_INTEGERS else 0
+        shift = shift_of([number.either for number in column[:SHIFT_ROWS]])
         styles.append(Style(decimal or mark, usual_unit(column), shift, bool(decimal or doubtful or grouped)))
     return styles
+
+
+def shift_of(head: Sequence[Any]) -> int:
+    """What to take from a column that starts with these numbers, so that float64 keeps their differences.
+
+    Only large integers that lie close together gain by it: a small number would lose its digits.
+    """
+    if not (head and isinstance(first := head[0], int) and abs(first) > EXACT_INTEGERS):
+        return 0
+    return 0 if any(abs(number) < abs(first) // 2 for number in head) else int(float(first))
 
 
 def _looks_grouped(cells: Sequence[Any], mark: str) -> bool:

@@ -13,7 +13,7 @@ import numpy as np
 from loadstone.errors import DataError, LoadstoneError, import_extra
 from loadstone.locale import say
 from loadstone.numerics.arrays import select
-from loadstone.tables.bare import array_columns, check_shape, less_shifts, names_for, shift_of
+from loadstone.tables.bare import array_columns, check_shape, less_shifts, names_for, shifts_of
 from loadstone.tables.cells import Style
 from loadstone.tables.frames import PandasFrame, frame_chunk, settle_frame
 from loadstone.tables.gridded import needs_whole_table
@@ -211,7 +211,7 @@ def _frame_plan(frame: Any, options: TableOptions) -> tuple[Plan, Reading, bool]
 
 
 def _array_shifts(block: Any) -> list[int] | None:
-    return list(map(shift_of, np.asarray(block[0]))) if len(block) else None
+    return shifts_of(np.asarray(block)) if len(block) else None
 
 
 def _from_first(partitions: Sequence[Any], look: Callable[[Any], Any], client: Any) -> Any:

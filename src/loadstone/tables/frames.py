@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from loadstone.numerics.arrays import Columns, Matrix, floats, select
 from loadstone.tables import vocabulary
-from loadstone.tables.bare import shift_of, shifted
-from loadstone.tables.cells import BLANK, EXACT_INTEGERS, MISSING, Style, scan, text_of, values_of
+from loadstone.tables.bare import shifted
+from loadstone.tables.cells import BLANK, EXACT_INTEGERS, MISSING, SHIFT_ROWS, Style, scan, shift_of, text_of, values_of
 from loadstone.tables.grid import Grid
 from loadstone.tables.plan import SAMPLE_ROWS, Chunk, Plan, no_rows, settle_styles
 from loadstone.tables.roles import choose_roles
@@ -52,8 +52,8 @@ class Frame(ABC):
 
     def large_integers(self, columns: Sequence[int]) -> dict[int, int]:
         """The shift of each typed column that needs one."""
-        firsts = ((j, next((cell for cell in self.cells(j, slice(8)) if cell is not None), 0)) for j in columns)
-        return {j: shift for j, first in firsts if isinstance(first, int) and (shift := shift_of(first))}
+        heads = ((j, [cell for cell in self.cells(j, slice(SHIFT_ROWS)) if cell is not None]) for j in columns)
+        return {j: shift for j, head in heads if (shift := shift_of(head))}
 
     def grid(self, rows: slice = slice(None)) -> Grid:
         """The frame as a grid under its names."""

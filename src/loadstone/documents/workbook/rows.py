@@ -68,9 +68,7 @@ def trace_rows(book: Book, fit: Fit) -> Traced:
     """The sheets from the data to Z."""
     screen, n = fit.original.screen, len(fit.criteria)
     blocks = [screen.raw(batch) for batch in fit.original.checked_source().batches()]
-    if fit.settings.spearman:
-        blocks = [screen.fitted(block)[0] for block in blocks]
-    elif screen.policy == "drop":
+    if screen.policy == "drop":
         blocks = [block.complete() for block in blocks]
     names = [name for block in blocks for name in block.names()]
     positions = np.concatenate([block.positions for block in blocks])
@@ -122,7 +120,7 @@ def _ranked(book: Book, fit: Fit, names: list[str], data: Area, shares: Area | N
         own, column = data.at(i, j), data.column(j)
         if shares is None:
             return f"_xlfn.RANK.AVG({own},{column},1)"
-        return f"ROWS({column})*SUMPRODUCT({shares}*(({column}<{own})+({column}={own})/2))+1/2"
+        return f'COUNTIF({shares},">0")*SUMPRODUCT({shares}*(({column}<{own})+({column}={own})/2))+1/2'
 
     values = fit.summary.sample.rows(positions, named=False).values
     sheet = book.sheet(say("Ranks"), [steps.SPEARMAN])

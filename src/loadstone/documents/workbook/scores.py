@@ -14,7 +14,7 @@ from loadstone.documents.workbook.rows import Traced
 from loadstone.documents.workbook.sheets import Area, Book
 from loadstone.locale import Words, say
 from loadstone.methods import ranking as steps
-from loadstone.numerics.scoring import TIE
+from loadstone.numerics.scoring import TIE, ideal_distances
 
 _SCALING = say("Scaling")
 
@@ -40,16 +40,20 @@ def trace_ranking(book: Book, result: Ranking, rows: Traced, weighed: Weights) -
 
     columns: dict[Words, Any] = {say("Score"): result.scores[positions], say("Rank"): result.ranks[positions]}
     if ideals:
-        for heading, ideal in zip(("D⁺", "D⁻"), ideals.values, strict=True):
-            columns[heading] = np.linalg.norm((merits.values - ideal) * weights.values, axis=1)
+        distances = ideal_distances(rows.cells.values[scored], standing.index.scorer)
+        columns |= dict(zip(("D⁺", "D⁻"), distances, strict=True))
     if standing.panel:
         columns[say("Period number")] = standing.panel.period[positions] + 1
     table = sheet.table(say("Ranking"), ALTERNATIVE, names, list(columns), np.array(list(columns.values())).T)
     scores, ranks, *others = table.columns()
     if ideals:
-        distances = table.column(2, 2)
-        distances.fill(lambda i, j: f"SQRT(SUMPRODUCT(({weights}*({merits.row(i)}-{ideals.row(j)}))^2))")
-        scores.fill(lambda i, _: f"{distances.at(i, 1)}/SUM({distances.row(i)})")
+
+        def distance(i: int, j: int) -> str:
+            u, ideal = merits.row(i), ideals.row(j)
+            return f"SQRT(SUMPRODUCT(({weights}*({u}-{ideal}))^2*({u}{'>' if j else '<'}{ideal})))"
+
+        pair = table.column(2, 2).fill(distance)
+        scores.fill(lambda i, _: f"{pair.at(i, 1)}/SUM({pair.row(i)})")
     else:
         scores.fill(lambda i, _: f"SUMPRODUCT({weights},{merits.row(i)})")
     periods = others[-1].fill(digits="0") if standing.panel else None

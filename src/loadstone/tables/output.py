@@ -93,6 +93,8 @@ def _write_csv(first: pl.DataFrame, rest: Iterator[pl.DataFrame], path: Path) ->
 
 
 def _write_parquet(first: pl.DataFrame, rest: Iterator[pl.DataFrame], path: Path) -> None:
+    from concurrent.futures import ThreadPoolExecutor
+
     import polars as pl
     from polars.io.plugins import register_io_source
 
@@ -100,7 +102,11 @@ def _write_parquet(first: pl.DataFrame, rest: Iterator[pl.DataFrame], path: Path
 
     def frames(*_: object) -> Iterator[pl.DataFrame]:
         try:
-            yield from chain([first], rest)
+            yield first
+            # Polars calls from many threads, and malloc would keep freed memory for each of them.
+            with ThreadPoolExecutor(1) as thread:
+                while (frame := thread.submit(next, rest, None).result()) is not None:
+                    yield frame
         except BaseException as error:  # Polars would wrap it in an error of its own
             raised.append(error)
 

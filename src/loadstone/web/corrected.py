@@ -15,6 +15,7 @@ from loadstone.analysis.settings import settle
 from loadstone.errors import LoadstoneError
 from loadstone.tables.cells import text_of
 from loadstone.tables.files import open_file
+from loadstone.tables.output import write_text
 from loadstone.tables.source import Outline, Reading
 from loadstone.tables.storage import File
 from loadstone.tables.text import decode, encoding_of, separator_of, text_grid
@@ -68,5 +69,5 @@ def _workbook(work: Work) -> bytes:
                 elif isinstance(cell, int | float) and isfinite(cell):
                     sheet.write_number(i, j, cell)
                 elif text := text_of(cell):
-                    sheet.write_string(i, j, text)
+                    write_text(sheet, i, j, text)
     return written.getvalue()

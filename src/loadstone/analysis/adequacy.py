@@ -230,7 +230,7 @@ def _row_spread(fit: Fit, spectrum: Spectrum) -> tuple[Floats, Floats]:
     means, deviations = fit.core.means, fit.core.deviations
 
     def sums(block: Block) -> Floats:
-        w = np.ones(len(block.rows)) if block.weights is None else block.weights
+        w = block.masses
         z = STANDARDISE(block.values[:, columns], means, deviations)
         u = inference.influences(z * deviations if covariance else z, vectors, values, not covariance)
         return np.concatenate([w @ u, w @ (u * u), w @ (z * z * z)])

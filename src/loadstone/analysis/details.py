@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from loadstone.analysis.fit import MOST_SQUARE
 from loadstone.analysis.projection import MOST_WARD
+from loadstone.analysis.settings import not_a_choice
 from loadstone.errors import OptionError
-from loadstone.locale import say
 from loadstone.methods import Step
 from loadstone.methods import components as steps
 from loadstone.methods.weights import RULES
@@ -23,13 +22,10 @@ def chosen(result: Components, show: Sequence[str]) -> tuple[str, ...]:
     """The `DETAILS` that `show` or an option asks for. ``"all"`` means all that this input allows."""
     wanted = {*show, *(part for part in ("intervals", "groups") if part in result.fit.settings.given)}
     if unknown := sorted(wanted - {*DETAILS, "all"}):
-        text = say('{option} cannot be "{value}". Choose one of {choices}.', option="--show", value=unknown[0],
-                   choices=", ".join([*DETAILS, "all"]))  # fmt: skip
-        raise OptionError("bad-option", text)
+        raise OptionError("bad-option", not_a_choice("--show", unknown[0], [*DETAILS, "all"]))
     if "all" in wanted:
-        too_wide = result.fit.core.cross is None and result.spectrum.size > MOST_SQUARE
         wanted |= set(DETAILS) - set(() if result.fit.has_scores else ("outliers", "groups"))
-        wanted -= {"decomposition"} if too_wide else set()
+        wanted -= {"decomposition"} if result.fit.too_wide else set()
     return tuple(part for part in DETAILS if part in wanted)
 
 

@@ -87,6 +87,11 @@ class Fit:
     def singular(self) -> bool:
         return bool(self.spectrum.rank < len(self.varying))
 
+    @property
+    def too_wide(self) -> bool:
+        """Whether there are too many criteria for a table of all of them by all."""
+        return self.core.cross is None and len(self.varying) > MOST_SQUARE
+
     def sample(self, purpose: Words, gathers: bool = False) -> Sample:
         """The rows again, for some `purpose`, which may need to bring them to this machine."""
         if self.settings.table.matrix:

@@ -72,7 +72,8 @@ def quality_table(fit: Fit, projection: Projection) -> RowTable:
     def work(batch: Batch) -> list[Any]:
         block = screen.treated(screen.raw(batch))
         z = projection.z(block.values)
-        cos2, shares = steps.QUALITY(projection.scores(block.values), (z * z).sum(axis=1), divisor * projection.values)
+        scores = steps.SCORES(z, projection.vectors)
+        cos2, shares = steps.QUALITY(scores, (z * z).sum(axis=1), divisor * projection.values)
         shares = shares if block.weights is None else shares * block.weights[:, None]
         return [*cos2.T, *shares.T, *steps.OUTLIERS(z, projection.vectors, projection.values)]
 
@@ -159,20 +160,20 @@ def find_groups(fit: Fit, projection: Projection) -> Groups:
     counted = rows.weights > 0
     if counted.sum() < (wanted or 2):
         raise DataError("too-many-groups", say("There are fewer complete rows than --groups asks for."), "groups")
-    scores, heights, found = projection.scores(rows.values[counted]), None, []
+    every = projection.scores(rows.values)
+    scores, heights, found = every[counted], None, []
     if fit.summary.gaps.rows <= MOST_WARD:
         members, heights = steps.WARD(scores, wanted)
-        k, known = int(members.max()) + 1, np.full(fit.summary.gaps.rows, np.nan)
-        centres = np.array([scores[members == group].mean(axis=0) for group in range(k)])
-        known[rows.positions] = geometry.nearest(projection.scores(rows.values), centres) + 1
+        centres, known = geometry.group_means(scores, members), np.full(fit.summary.gaps.rows, np.nan)
+        known[rows.positions] = geometry.nearest(every, centres) + 1
         known[rows.positions[counted]] = members + 1
     else:
         centres = steps.K_MEANS(scores, wanted, fit.settings.seed)
-        k = len(centres)
         text = say(
             "There are too many rows for Ward's method, so k-means found the groups from {n:,} of them.", n=len(scores)
         )
         found.append(note("k-means", text))
+    k = len(centres)
 
     def group_of(positions: Any, values: Floats) -> Any:
         if heights is not None:
@@ -182,7 +183,7 @@ def find_groups(fit: Fit, projection: Projection) -> Groups:
 
     def work(block: Block) -> tuple[Floats, list[list[str]]]:
         member = group_of(block.positions, block.values)[:, None] == np.arange(1, k + 1)
-        weighted = member * (1.0 if block.weights is None else block.weights[:, None])
+        weighted = member * block.masses[:, None]
         sums = np.column_stack(
             [member.sum(axis=0), weighted.sum(axis=0), weighted.T @ (block.values - projection.means)]
         )

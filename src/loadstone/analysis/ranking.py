@@ -85,8 +85,8 @@ class Ranking(OnWeights, Savable):
     @property
     def rows(self) -> RowTable:
         """Every row with its score, rank, group, pillar scores, values, and each criterion's part in the score."""
-        prefix = "midrank: " if self.fit.settings.spearman else ""
-        return index_table(self.standing.sample, self.standing.index, self.standing.columns, prefix)
+        names = [f"midrank: {name}" for name in self.criteria] if self.fit.settings.spearman else self.criteria
+        return index_table(self.standing.sample, self.standing.index, self.standing.columns, names)
 
     @property
     def quantiles(self) -> Table | None:

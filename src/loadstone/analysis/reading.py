@@ -116,7 +116,7 @@ class Blocks(NamedTuple):
 
 def find_blocks(fit: Fit, least: float) -> Blocks:
     """Blocks whose mean absolute correlation is at least `least`."""
-    if fit.core.cross is None and len(fit.names) > MOST_SQUARE:
+    if fit.too_wide:
         text = say("Blocks are looked for among at most {most:,} criteria.", most=MOST_SQUARE)
         return Blocks([], [], [note("not-applicable", text)])
     sets = [[fit.names[j] for j in members] for members in steps.BLOCKS(fit.correlations(), least)]

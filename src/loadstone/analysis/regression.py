@@ -8,6 +8,7 @@ from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 
+from loadstone.analysis.adequacy import Adequacy
 from loadstone.analysis.equation import Equation
 from loadstone.analysis.fit import Fit, fit_summary, with_root
 from loadstone.analysis.intake import Intake
@@ -113,8 +114,13 @@ class Regression(Savable):
         return int(self.kept.q)
 
     @property
+    def by_error(self) -> bool:
+        """Whether cross-validation chose the number of components."""
+        return _by_error(self.fit.settings)
+
+    @property
     def settings(self) -> dict[str, Any]:
-        chosen = {"retain": None} if _by_error(self.fit.settings) else {}
+        chosen = {"retain": None} if self.by_error else {}
         return {**super().settings, **chosen, "response": self.response, "folds": self.cross_validation.folds}
 
     @property
@@ -223,7 +229,7 @@ class Regression(Savable):
     @cached_property
     def vif(self) -> Vector | None:
         """Variance inflation factors. None if the factors are singular."""
-        return None if self.fit.singular else Vector(self.fit.names, components.VIF(self.fit.spectrum), "vif")
+        return Adequacy(self.fit).vif
 
     @cached_property
     def condition_indices(self) -> Vector:
@@ -272,7 +278,7 @@ class Regression(Savable):
             steps.CONDITION,
             components.BLOCKS,
         ]
-        rule = [] if settings.n_components or _by_error(settings) else [RULES[settings.retain]]
+        rule = [] if settings.n_components or self.by_error else [RULES[settings.retain]]
         fitting: list[Step[..., Any]] = [steps.COMPONENT_SLOPES, steps.ORIGINAL_UNITS, steps.CROSS_VALIDATE, *rule]
         return [*self.fit.steps, *diagnosis, *fitting, steps.T_TESTS, steps.F_TEST, steps.PREDICT]
 

@@ -312,7 +312,7 @@ def _most_influential(fit: Fit, q: int, most: int) -> Ints:
 
     def work(block: Block) -> Floats:
         size = steps.INFLUENCE(STANDARDISE(block.values[:, columns], means, deviations), spectrum, q)
-        weights = np.ones(len(size)) if block.weights is None else block.weights
+        weights = block.masses
         return worst(np.column_stack([size * weights, block.positions])[weights > 0])
 
     found = fit.sample(say("Resampling")).reduce(work, lambda a, b: worst(np.vstack([a, b])))

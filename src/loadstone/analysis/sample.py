@@ -88,10 +88,6 @@ class Sample(NamedTuple):
             lambda batch, span: work(screen.treated(screen.raw(batch, span)).complete()), merge, positions
         )
 
-    def collect(self, work: Callable[[Block], T], positions: bool = False) -> list[T]:
-        """`work` of each block, in order."""
-        return self.reduce(lambda block: [work(block)], operator.add, positions)
-
     def fitted_blocks(self) -> Iterator[Block]:
         """The rows that entered the fit, in order, with the gaps that they had."""
         for batch in self.checked_source().batches():
@@ -118,9 +114,8 @@ class Sample(NamedTuple):
         for batch in self.checked_source().batches():
             first, last = np.searchsorted(wanted, [batch.start, batch.start + len(batch.values)])
             block = screen.treated(screen.raw(batch, wanted[first:last] - batch.start)).complete()
-            weights = np.ones(len(block.rows)) if block.weights is None else block.weights
             names = block.names() if named and last > first else []
-            blocks.append(Rows(block.positions, names, block.values, weights))
+            blocks.append(Rows(block.positions, names, block.values, block.masses))
             if last == len(wanted):
                 break
         places, names_, values, row_weights = zip(*blocks, strict=True)

@@ -56,6 +56,11 @@ class Block(NamedTuple):
         """The rows' places in the whole table, from 0."""
         return self.batch.start + self.rows
 
+    @property
+    def masses(self) -> Floats:
+        """The row weights, or ones if there are none."""
+        return np.ones(len(self.rows)) if self.weights is None else self.weights
+
     def names(self, some: Ints | slice = slice(None)) -> list[str]:
         return self.batch.names(self.rows[some])
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from loadstone.analysis.screen import POLICIES
 from loadstone.errors import OptionError
-from loadstone.locale import say
+from loadstone.locale import Text, say
 from loadstone.methods import components, ranking, weights
 from loadstone.tables.source import TableOptions
 
@@ -124,15 +124,25 @@ def settle(options: Mapping[str, Any], kind: Any) -> Settings:
     return Settings(given, allowed, table, **method)
 
 
+def not_a_choice(option: str, value: Any, choices: Iterable[str]) -> Text:
+    """What to say of a value that an option does not take."""
+    about = {"option": option, "value": str(value), "choices": ", ".join(choices)}
+    return say('{option} cannot be "{value}". Choose one of {choices}.', **about)
+
+
+def conflict(first: str, second: str) -> OptionError:
+    """The refusal of two options that cannot go together."""
+    text = say("{first} and {second} conflict. Leave one of them out.", first=first, second=second)
+    return OptionError("conflicting-options", text)
+
+
 def _checked(key: str, value: Any) -> Any:
     if key in _LISTS:
         return _strings(value)
     if key in CHOICES:
         choice = str(value).lower().replace("_", "-")
         if choice not in CHOICES[key]:
-            text = say('{option} cannot be "{value}". Choose one of {choices}.', option=flag(key), value=str(value),
-                       choices=", ".join(CHOICES[key]))  # fmt: skip
-            raise OptionError("bad-option", text, key, list(CHOICES[key]))
+            raise OptionError("bad-option", not_a_choice(flag(key), value, CHOICES[key]), key, list(CHOICES[key]))
         return choice
     if key == "folds" and isinstance(value, str):
         if value.lower() == "loo":
@@ -189,8 +199,7 @@ def _refuse_conflicts(given: Mapping[str, Any], allowed: frozenset[str]) -> None
         implied = {"scheme": "pc1-absolute", "normalize": "zscore", "pillar": ()}
         clashes += [("--method pc1", flag(key)) for key, value in implied.items() if given.get(key, value) != value]
     if clashes:
-        text = say("{first} and {second} conflict. Leave one of them out.", first=clashes[0][0], second=clashes[0][1])
-        raise OptionError("conflicting-options", text)
+        raise conflict(*clashes[0])
     if "covariance" in given and "scheme" in allowed:
         text = say(
             "Weights come from correlations, so that units cannot decide them. Leave out --covariance, "

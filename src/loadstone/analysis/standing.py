@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -44,18 +45,15 @@ def score_rows(sample: Sample, index: Index) -> tuple[Floats, Floats | None]:
     return read_only(np.concatenate(scores)), None if screen.weights is None else np.concatenate(weights)
 
 
-def index_table(sample: Sample, index: Index, known: dict[str, Floats], values: str | None = None) -> RowTable:
+def index_table(sample: Sample, index: Index, known: dict[str, Floats], value_names: Sequence[str] = ()) -> RowTable:
     """Each row's score, the `known` columns (a number for each row), its group and its pillar scores.
 
-    With `values`, a prefix for their names, its values and each criterion's part in its score follow.
+    With `value_names`, its values under those names and each criterion's part in its score follow.
     """
     screen, shift = sample.screen, sample.shift
     own = ["score", *known, *["group"] * (index.cuts is not None), *(f"pillar: {name}" for name, _ in index.pillars)]
     parts = [f"part: {name}" for name in sample.criteria]
-    full = values is not None
-    columns = (
-        [*own, *unique_names([f"{values}{name}" for name in sample.criteria], own + parts), *parts] if full else own
-    )
+    columns = [*own, *unique_names(value_names, own + parts), *parts] if value_names else own
 
     def work(batch: Batch) -> list[Any]:
         raw = screen.raw(batch)
@@ -64,7 +62,7 @@ def index_table(sample: Sample, index: Index, known: dict[str, Floats], values: 
         found = [scores, *(column[batch.start : batch.start + len(rows)] for column in known.values())]
         found += [index.groups(scores)] if index.cuts is not None else []
         found += index.pillar_scores(rows)
-        if full:
+        if value_names:
             found += [*(raw.values + shift).T, *np.where(np.isnan(scores), np.nan, index.parts(rows).T)]
         return found
 

@@ -207,7 +207,7 @@ def _ranked(summary: Summary) -> Summary:
     source, screen = summary.sample.source, summary.sample.screen
     batch = next(source.batches())
     block = screen.treated(screen.raw(batch)).complete()
-    counted = np.ones(len(block.rows), dtype=bool) if block.weights is None else block.weights > 0
+    counted = block.masses > 0
     weights = None if block.weights is None else block.weights / block.weights[counted].mean()
     ranks = steps.SPEARMAN(np.where(summary.moments.varying, block.values, 0.0), weights)
     fitted = block._replace(values=ranks).only(counted)

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 import click
 
 from loadstone.analysis.result import json_text
+from loadstone.analysis.settings import conflict
 from loadstone.cli.console import guarded, showing_progress
 from loadstone.documents import terminal
 from loadstone.documents.blocks import Block, Heading, Notice, Paragraph
@@ -45,8 +46,7 @@ class Output(NamedTuple):
         if len(set(targets)) < len(targets):
             raise OptionError("conflicting-options", say("-o and --save name the same file. Give each its own."))
         if self.json and self.steps:
-            text = say("{first} and {second} conflict. Leave one of them out.", first="--json", second="--steps")
-            raise OptionError("conflicting-options", text)
+            raise conflict("--json", "--steps")
 
 
 def deliver(

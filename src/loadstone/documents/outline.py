@@ -65,7 +65,7 @@ def document(study: Study, ending: str = ".html", lang: str = "en") -> Document:
 
 
 def _reading(study: Study) -> list[Block]:
-    read = [block._replace(tone="plain") for block in what_was_read(study.weighting) if isinstance(block, Paragraph)]
+    read = what_was_read(study.weighting, "plain")
     columns: list[Words] = [say("The criteria are {names}.", names=quoted(study.fit.criteria, 30))]
     if isinstance(response := study.given["response"], str):
         name = study.regression.response if study.regression else response

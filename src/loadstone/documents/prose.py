@@ -212,5 +212,4 @@ def _regression(result: Regression) -> list[Words]:
         if folds == "loo"
         else say("The prediction error was estimated by {k}-fold cross-validation ({works}).", k=folds, works=works),
     ]
-    by_error = not result.settings["retain"] and not result.fit.settings.n_components
-    return parts + [say("The number of components with the least error was used.")] * by_error
+    return parts + [say("The number of components with the least error was used.")] * result.by_error

@@ -15,11 +15,11 @@ from loadstone.analysis.regression import Regression
 from loadstone.analysis.result import Fitted, check_language
 from loadstone.analysis.robustness import Sensitivity, wants_ranking
 from loadstone.analysis.sample import open_sample
-from loadstone.analysis.settings import Settings, keywords, settle
+from loadstone.analysis.settings import Settings, conflict, keywords, settle
 from loadstone.analysis.weighting import Weighting
 from loadstone.documents.blocks import Block
 from loadstone.documents.narrowed import without_column
-from loadstone.errors import LoadstoneError, OptionError
+from loadstone.errors import LoadstoneError
 from loadstone.findings import Finding, note
 from loadstone.locale import Words, say
 from loadstone.tables import Source, checksum
@@ -56,8 +56,7 @@ class Study:
         settings = settle(options, ReportOptions)
         response = str(response) if isinstance(response, int) else response
         if response is not None and settings.table.matrix:
-            text = say("{first} and {second} conflict. Leave one of them out.", first="--matrix", second="--response")
-            raise OptionError("conflicting-options", text)
+            raise conflict("--matrix", "--response")
         sample = open_sample(data, settings, response)
         source, omitted = sample.source, dict[str, Words]()
         criteria = without_column(source, sample.screen.n_criteria) if isinstance(response, str) else source

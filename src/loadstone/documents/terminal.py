@@ -16,7 +16,6 @@ from typing import Any, NamedTuple, TextIO
 import click
 
 from loadstone.documents.blocks import (
-    LEVELS,
     Block,
     Bullets,
     Cell,
@@ -79,7 +78,7 @@ def _lines(block: Block, screen: _Screen) -> Iterator[str]:
     elif isinstance(block, Notice):
         level = block.finding.level
         colour = "yellow" if level == "warning" else None
-        yield from screen.prose(block.finding.text, f"{screen.text(LEVELS[level])}: ", bold=True, fg=colour)
+        yield from screen.prose(block.finding.text, f"{screen.text(block.label)}: ", bold=True, fg=colour)
     elif isinstance(block, Formula):
         from loadstone.documents.linear import linear
 

@@ -24,6 +24,7 @@ from loadstone.documents.grids import (
     WEIGHT,
     View,
     columns_grid,
+    notes,
     part_note,
     table_grid,
 )
@@ -93,8 +94,7 @@ def _first_rows(fit: Fit, view: View, grid: Callable[[int], Any]) -> Any:
     if not fit.has_rows:
         return say("The rows stay on the cluster, and are not shown.")
     found = grid(view.examples)
-    cut = part_note(len(found.rows), fit.n_rows)
-    return found._replace(note=joined([part for part in (found.note, cut) if part])) if cut else found
+    return found._replace(note=notes(found.note, part_note(len(found.rows), fit.n_rows)))
 
 
 def _ranks(result: Fitted, key: str, view: View) -> Any:

@@ -86,10 +86,14 @@ def k_means(scores: Floats, groups: int | None, seed: int) -> Floats:
     from scipy.cluster.vq import kmeans
 
     some = scores[np.random.default_rng(seed).permutation(len(scores))[:2000]]
-    found, _ = ward(some, groups)
-    start = np.array([some[found == group].mean(axis=0) for group in range(found.max() + 1)])
+    start = group_means(some, ward(some, groups)[0])
     centres: Floats = kmeans(scores, start, thresh=1e-6 * float(scores.std()))[0]
     return centres
+
+
+def group_means(scores: Floats, members: Ints) -> Floats:
+    """The centre of each group, from each row's group."""
+    return np.array([scores[members == group].mean(axis=0) for group in range(members.max() + 1)])
 
 
 def nearest(scores: Floats, centres: Floats) -> Ints:

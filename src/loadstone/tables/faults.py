@@ -34,10 +34,11 @@ def refuse_faults(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
     """Raise for the first fault in some rows of a batch, if they have one."""
     found: list[tuple[int, int, Fault]] = []
     for i, row in rows.items():
+        faults = faults_in(row, plan)
         if not found:
             _check_shape(batch, i, row, plan)
-            _check_directions(batch, i, row, plan)
-        found += [(i, k, fault) for k, fault in faults_in(row, plan)]
+            _check_directions(batch, i, {k: text_of(cell_at(row, plan.roles.numeric[k])) for k, _ in faults}, plan)
+        found += [(i, k, fault) for k, fault in faults]
         if len(found) > MOST_CELLS:
             break
     if not found:
@@ -85,9 +86,8 @@ def refuse_faults(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
     raise DataError("bad-cell", joined([text, more]) if others else text, cells=cells)
 
 
-def _check_directions(batch: Batch, i: int, row: Row, plan: Plan) -> None:
-    """In a row of directions with a slip, blame the slip and not the first word."""
-    texts = {k: text_of(cell_at(row, plan.roles.numeric[k])) for k, _ in faults_in(row, plan)}
+def _check_directions(batch: Batch, i: int, texts: Mapping[int, str], plan: Plan) -> None:
+    """In a row of directions with a slip, blame the slip and not the first word. `texts` are its cells at fault."""
     slips = [k for k, text in texts.items() if not direction(text)]
     if not slips or len(texts) <= 2 * len(slips):
         return

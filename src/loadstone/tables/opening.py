@@ -11,6 +11,7 @@ from loadstone.errors import OptionError
 from loadstone.locale import say
 from loadstone.numerics.arrays import floats
 from loadstone.tables.files import open_file
+from loadstone.tables.labelled import piece_spans
 from loadstone.tables.memory import open_object
 from loadstone.tables.source import Batch, Reading, Source, TableOptions
 from loadstone.tables.storage import Upload
@@ -74,6 +75,5 @@ def checksum(source: Source) -> str | None:
 
 
 def _blocks(batch: Batch) -> Any:
-    size = max(1, 200_000 // batch.values.shape[1])
-    for start in range(0, len(batch.values), size):
-        yield floats(batch.values, slice(start, start + size)).astype("<f8").tobytes()
+    for span in piece_spans(batch, 200_000):
+        yield floats(batch.values, span).astype("<f8").tobytes()

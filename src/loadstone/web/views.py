@@ -100,9 +100,7 @@ def view_of(work: Work, tab: str, lang: str) -> Reading | Results | Downloads:
 
 
 def _reading(work: Work, lang: str) -> Reading:
-    read = [
-        block._replace(tone="plain") for block in what_was_read(Weighting.of(work.fit)) if isinstance(block, Paragraph)
-    ]
+    read = what_was_read(Weighting.of(work.fit), "plain")
     blocks = _for_page([*read, *map(Notice, work.fit.findings)], lang)
     return Reading(None, blocks, controls.reading(work), sheet_of(work), undoing(work))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Literal
 
 from loadstone.analysis.result import Result
 from loadstone.documents.blocks import Block, Paragraph
@@ -20,7 +21,7 @@ def blocks_of(result: Result, view: View, show: Sequence[str] = ()) -> list[Bloc
     return found
 
 
-def what_was_read(result: Result) -> list[Block]:
+def what_was_read(result: Result, tone: Literal["plain", "aside"] = "aside") -> list[Block]:
     """What was read, and what was left out."""
     source, reading = result.source, result.source.reading
     size = {
@@ -35,4 +36,4 @@ def what_was_read(result: Result) -> list[Block]:
         parts.append(say("Rows are named by {names}.", names=quoted(source.label_names)))
     if reading.left_out:
         parts.append(say("Left out: {parts}.", parts=joined(reading.left_out, "; ")))
-    return [Paragraph(joined(parts), "aside")]
+    return [Paragraph(joined(parts), tone)]

@@ -58,7 +58,7 @@ def _collinearity(result: Regression, view: View) -> list[Block]:
 
 
 def choice_sentence(result: Regression) -> Words:
-    if result.settings["retain"] or result.fit.settings.n_components:
+    if not result.by_error:
         return kept_sentence(result.fit, result.n_components, result.fit.spectrum.shares)
     return count(
         "{n} component gives the least cross-validated error.",

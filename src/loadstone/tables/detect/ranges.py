@@ -15,8 +15,9 @@ from loadstone.locale import joined, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import BLANK, TEXT, TypedNumber, scan, text_of
-from loadstone.tables.detect.header import Layout, directions_in, opening
+from loadstone.tables.detect.header import Layout
 from loadstone.tables.detect.long import year_columns
+from loadstone.tables.detect.row_roles import directions_in, opening
 from loadstone.tables.grid import CellGrid, cell_at, letters
 from loadstone.tables.names import named
 from loadstone.tables.source import TableOptions

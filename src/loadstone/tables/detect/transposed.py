@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from loadstone.tables.detect.cells import text_of
-from loadstone.tables.detect.header import find_layout, role_of
+from loadstone.tables.detect.header import find_layout
+from loadstone.tables.detect.row_roles import role_of
 from loadstone.tables.grid import CellGrid, Row, cell_at, check_width
 
 

@@ -22,9 +22,10 @@ from loadstone.tables.formats.frames import PandasFrame, frame_chunk, settle_fra
 from loadstone.tables.inputs import files_named, protect
 from loadstone.tables.names import named
 from loadstone.tables.reading.held import needs_whole_table
+from loadstone.tables.reading.ledger import Ledger, close
 from loadstone.tables.reading.order import MARKED_EVERY, row_marks
 from loadstone.tables.reading.plan import Chunk, Plan, fitted_shifts, no_rows
-from loadstone.tables.reading.sift import Ledger, close, description, sift
+from loadstone.tables.reading.sift import description, sift
 from loadstone.tables.reading.stream import Part
 from loadstone.tables.source import Batch, Place, Reading, Source, TableOptions
 

@@ -31,16 +31,10 @@ from loadstone.tables.detect.cells import (
     values_of,
 )
 from loadstone.tables.detect.columns import Header
-from loadstone.tables.detect.header import (
-    Layout,
-    directions_above,
-    head_rows,
-    opening,
-    role_of,
-    weights_above,
-)
+from loadstone.tables.detect.header import Layout, directions_above, head_rows, weights_above
 from loadstone.tables.detect.missing_codes import declared
 from loadstone.tables.detect.roles import Roles, choose_roles, numbered_repeats
+from loadstone.tables.detect.row_roles import opening, role_of
 from loadstone.tables.detect.transposed import turned
 from loadstone.tables.grid import CellGrid, Row, cell_at, letters
 from loadstone.tables.source import Batch, LabelColumn, Reading, TableOptions

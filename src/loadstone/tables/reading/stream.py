@@ -10,9 +10,10 @@ from typing import TypeVar
 from loadstone import progress
 from loadstone.errors import DataError
 from loadstone.locale import say
+from loadstone.tables.reading.ledger import Ledger, close
 from loadstone.tables.reading.plan import Chunk, Plan
 from loadstone.tables.reading.row_names import with_exact_names
-from loadstone.tables.reading.sift import Ledger, close, description, sift, without
+from loadstone.tables.reading.sift import description, sift, without
 from loadstone.tables.reservoir import Reservoir
 from loadstone.tables.source import Batch, Reading, Source, TableOptions
 from loadstone.tables.storage import File

@@ -3,6 +3,7 @@
 import io
 import tracemalloc
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -145,8 +146,9 @@ def hide(made):
             [*MATRIX[:2], ('table:visibility="filter"', MATRIX[2]), *MATRIX[3:]],
             '<table:table-column table:number-columns-repeated="2"/><table:table-column table:visibility="collapse"/>',
         ),
+        Path(__file__).with_name("hidden.xls").read_bytes(),  # the xlsx above, saved again by LibreOffice
     ],
-    ids=["xlsx", "ods"],
+    ids=["xlsx", "ods", "xls"],
 )
 def test_hidden_numbers_are_asked_about(content, read, refusal):
     error = refusal(content)

@@ -1,10 +1,11 @@
-"""What the markup of an xlsx or ods sheet says beyond its values: what is hidden, merged or never calculated."""
+"""What the markup of a sheet says beyond its values: what is hidden, merged or never calculated."""
 
 from __future__ import annotations
 
 import posixpath
 import re
 from html import unescape
+from io import StringIO
 from zipfile import ZipFile
 
 from loadstone.errors import Cell
@@ -93,6 +94,26 @@ def packed(xml: bytes) -> tuple[bytes, list[int], list[int]]:
     new_column = {letters(column).encode(): letters(j).encode() for j, column in enumerate(columns)}
     body = [b"%s%s%d%s" % (start, new_column[name], new_row[int(row)], rest) for start, name, row, rest in cells]
     return b"<worksheet><sheetData><row>%s</row></sheetData></worksheet>" % b"".join(body), rows, columns
+
+
+def xls_markup(content: bytes, name: str) -> Markup:
+    """The hidden rows and columns of a sheet in an xls file."""
+    import xlrd
+
+    book = xlrd.open_workbook(
+        file_contents=content,
+        formatting_info=True,
+        on_demand=True,
+        ragged_rows=True,
+        logfile=StringIO(),
+        ignore_workbook_corruption=True,
+    )
+    sheet = book.sheet_by_name(name)
+    rows, columns = (
+        [range(at, at + 1) for at, line in lines.items() if line.hidden]
+        for lines in (sheet.rowinfo_map, sheet.colinfo_map)
+    )
+    return Markup(rows, columns)
 
 
 def ods_sheets(content: bytes) -> dict[str, bytes]:

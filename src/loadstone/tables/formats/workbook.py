@@ -113,10 +113,11 @@ class _Book:
         return self.read[name]
 
     def _whole(self, name: str) -> SavedSheet:
-        """A sheet of which only the library can tell anything."""
+        """A sheet in one of Excel's binary formats."""
         sheet = self._open().get_sheet_by_name(name, load_merged_cells=True)
         merged = [(Cell(*top), bottom) for top, (bottom, right) in sheet.merged_cell_ranges if top[1] == right]
-        return SavedSheet(self._cells(sheet), Markup(merged=merged))
+        markup = Markup() if self.content.startswith(b"PK") else sheet_markup.xls_markup(self.content, name)
+        return SavedSheet(self._cells(sheet), markup._replace(merged=merged))
 
     def _from_archive(self, name: str) -> SavedSheet:
         if self.open_document:

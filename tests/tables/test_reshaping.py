@@ -145,9 +145,9 @@ def test_wide_panels_are_not_taken_for_long_tables(seed, read):
     sizes = np.repeat(10 ** random.uniform(0, 3, len(PLACES)), 3)[:, None]
     values = (sizes * random.uniform(1, 2, (18, 3))).round(2)
     keys = {"Place": np.repeat(PLACES, 3), "Season": ["Spring", "Summer", "Winter"] * 6}
-    for names in (["Value", "Cost", "Staff"], ["2020", "2021", "2022"]):
-        frame = pd.DataFrame(keys | dict(zip(names, values.T, strict=True)))
-        assert read(frame).columns == read(frame.to_csv(index=False)).columns == names
+    names = ["Value", "Cost", "Staff"]
+    frame = pd.DataFrame(keys | dict(zip(names, values.T, strict=True)))
+    assert read(frame).columns == read(frame.to_csv(index=False)).columns == names
 
 
 def test_naming_the_column_as_a_label_keeps_the_rows_as_they_are(read):

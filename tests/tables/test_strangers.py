@@ -37,7 +37,7 @@ def test_items_on_age_or_income_and_missing_answers_are_no_background():
 
 def test_fields_beside_an_exports_questions():
     sliders = pd.DataFrame(RNG.integers(0, 101, size=ITEMS.shape), columns=ITEMS.columns).assign(arm=[0, 1] * 30)
-    assert '"arm"' in pointed_out(sliders.assign(ResponseId=[f"R_{i}" for i in range(60)]))[0]
+    assert asked(sliders.assign(ResponseId=[f"R_{i}" for i in range(60)])) == ["arm"]
     assert not pointed_out(sliders)
 
 

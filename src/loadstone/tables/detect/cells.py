@@ -203,6 +203,16 @@ def _formatted(parts: re.Match[str]) -> TypedNumber | CellKind:
     return TEXT if point is None and comma is None else TypedNumber(point, comma, unit)
 
 
+def readings(columns: Sequence[Sequence[Any]]) -> list[Floats]:
+    """Columns as numbers, under each decimal mark that they allow."""
+    if all(set(map(type, cells)) <= {float, int} for cells in columns) and max(map(max, columns)) < 1e300:
+        return [np.array(columns, dtype=np.float64).T]
+    numbers = [[kind if isinstance(kind, TypedNumber) else None for kind in map(scan, cells)] for cells in columns]
+    point = [[np.nan if n is None else n.point or n.either for n in column] for column in numbers]
+    comma = [[np.nan if n is None else n.comma or n.either for n in column] for column in numbers]
+    return [np.array(own, dtype=np.float64).T for own in ([point] if point == comma else [point, comma])]
+
+
 def numbered_answer(text: str) -> int | None:
     """The number that an answer carries, as "3 - Fair", "(3) Fair" and "Fair (3)" do."""
     parts = _NUMBERED.fullmatch(text)

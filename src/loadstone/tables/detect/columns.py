@@ -12,12 +12,14 @@ from loadstone.findings import note, warning
 from loadstone.locale import count, quoted, say
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.answers import levels_of, rated
+from loadstone.tables.detect.background import background, beside_items
 from loadstone.tables.detect.cells import TEXT, CellKind, TypedNumber, is_month, scan, scans, text_of, texts_of
 from loadstone.tables.detect.keys import (
     Surroundings,
     Use,
     are_years,
     is_in_another_era,
+    is_padded,
     is_plainly_measured,
     is_run,
     numbers_groups,
@@ -28,7 +30,6 @@ from loadstone.tables.detect.outsiders import (
     MOST_COLUMNS,
     Reason,
     ask_about_columns,
-    beside_items,
     lie_in_rows,
     outsiders,
 )
@@ -44,6 +45,7 @@ LONGEST_HEADING = 3
 """A name of more words that has "indicator" among them is a question or a title."""
 MOST_NAMING = 6
 """Whether text tells the rows apart is judged by so many columns."""
+MOST_ROUNDS = 3
 _SPOILT_NUMBER = re.compile(
     r"#[^ ]*|[<>≤≥~≈] ?-?[\d.,]+ ?%?|-?[\d.,]+ ?(\*+|(±|\+/-) ?[\d.,]+|\([\d.,]+\))"
     r"|-?[\d.,]+ ?([†‡¹²³ᵃ-ᶻ]+|\(\w{1,3}\)|\[[^]]*\]|\([\d.,%–-]+\))"
@@ -213,15 +215,26 @@ class ColumnEvidence:
                 name=nameless[0],
             )
             raise DataError("unnamed-column", text, option="exclude", choices=nameless)
+        if not self.header.bare:
+            self._refuse_outsiders(head)
+
+    def _refuse_outsiders(self, head: Callable[[int, int], Sequence[Any]]) -> None:
+        """Ask once about every column of numbers that may be no criterion, also one that shows only without others."""
+        names = self.header.names
+        keys = {j: names[j] for j in (*self.leading, *self.later, *self.label)}
         doubts: dict[int, Reason] = {j: "key" for j in self.numbers if self.uses.get(j) is Use.DOUBTFUL}
-        if not self.header.bare:
-            keys = {j: names[j] for j in (*self.leading, *self.later, *self.label)}
-            doubts |= outsiders({j: names[j] for j in self.numbers if j not in doubts}, keys, head)
+        for _ in range(MOST_ROUNDS):
+            rest = {j: names[j] for j in self.numbers if j not in doubts}
+            found, beside = outsiders(rest, keys, head), background(rest, keys, names, head)
+            if doubts or found or beside.doubted:
+                found = {**dict.fromkeys((*beside.columns, *beside.ticks), "background"), **found}
+            if not found:
+                break
+            doubts |= found
         if doubts:
-            cells = self.header.cells(sorted(doubts))
-            raise ask_about_columns({names[j]: doubts[j] for j in sorted(doubts)}, cells)
-        if not self.header.bare:
-            self.reading.findings += beside_items({j: names[j] for j in self.numbers}, names, head)
+            raise ask_about_columns({names[j]: doubts[j] for j in sorted(doubts)}, self.header.cells(sorted(doubts)))
+        if beside.columns:
+            self.reading.findings.append(beside_items([names[j] for j in beside.columns]))
 
     def _may_head_criteria(self, j: int) -> bool:
         """Whether a column is called "Indicator" or the like, in a wide table whose rows differ in scale."""
@@ -294,6 +307,8 @@ class ColumnEvidence:
         name = self.header.names[j]
         kind = vocabulary.name_kind(name)
         if kind == "id" or vocabulary.says_code(name) or vocabulary.only_names(name):
+            return "text"
+        if sum(map(is_padded, self.sample(j))) > texts and not any(number.either % 1 for number in numbers):
             return "text"
         if kind == "year" and are_years([int(number.either) for number in numbers if abs(number.either) < 1e9]):
             return "text"

@@ -22,12 +22,12 @@ MOST_COMBINED = 10
 MOST_TRIED = 20
 SPARE_ROWS = 4
 """A weighted score needs so many more rows than columns: with fewer, any column fits the others."""
-EXACT = 1e-4
-"""The share of a column's variance that rounding may leave unexplained."""
+EXACT, NEARLY_EXACT = 1e-4, 5e-3
+"""The shares of a column's variance that rounding may leave unexplained, and that a score's curved formula may."""
 FEWEST_WEIGHTED = 3
 SLIGHT = 0.02
 """A column with less than this share of a score's spread has no part in it."""
-FEWEST_COPIED, FEWEST_ANSWERS = 6, 15
+FEWEST_COPIED, FEWEST_ANSWERS, FEWEST_PAIRS = 6, 15, 3
 FEWEST_LOGGED, LOG_SLACK = 5, 0.0051
 """A logarithm has so many clearly different values, and rounding takes none further than this from the exact one."""
 MOST_PAIRS = 100
@@ -58,6 +58,16 @@ def _items_summed(items: Floats, total: Floats) -> Ints:
     return np.flatnonzero(np.linalg.lstsq(items, total, rcond=None)[0] > 0.5)
 
 
+def _dependent(block: Floats) -> Mask:
+    """Which columns follow exactly from others, if there are rows enough to tell."""
+    if len(block) < block.shape[1] + SPARE_ROWS:
+        return np.zeros(block.shape[1], dtype=bool)
+    unit = block / np.linalg.norm(block, axis=0)
+    unexplained, vectors = np.linalg.eigh(unit.T @ unit)
+    dependent: Mask = (vectors[:, unexplained < 1e-12] ** 2).sum(axis=1) > 1e-6
+    return dependent
+
+
 def _chance(parts: Floats, total: Floats, steps: Floats, step: float) -> float:
     """How likely unrelated columns are to add up as well as these do, given the last digit of each."""
     gaps = np.abs(parts.sum(axis=1) - total)
@@ -71,7 +81,10 @@ def _chance(parts: Floats, total: Floats, steps: Floats, step: float) -> float:
     own = lesser - largest * (lesser @ largest) / (largest @ largest)
     window = min(step, steps.min()) + 2 * gaps[agrees].max()
     room = np.fmin(np.abs(lesser), 2 * min(lesser.std(), total.std(), own.std()))
-    return float(np.fmin(1, window / room).prod()) * math.comb(len(total), int(agrees.sum()))
+    each = np.fmin(1, window / room)
+    if not gaps.any() and own.std() > step / 4:  # exact sums of few values: how often does another row's total fit?
+        each = np.fmin(each, np.where(lesser > 0, (rows.sum(axis=1)[:, None] == total).mean(axis=1), 1))
+    return float(each.prod()) * math.comb(len(total), int(agrees.sum()))
 
 
 def totals(values: Floats) -> dict[int, list[int]]:
@@ -90,11 +103,12 @@ def totals(values: Floats) -> dict[int, list[int]]:
     steps, fullest = last_digits(block), np.argsort((block > 0).sum(axis=1), kind="stable")
     whole = (block % 1).max(axis=0) == 0
     answers = whole & (block.max(axis=0) <= TOP_OF_SCALE)
+    dependent = cache(lambda: _dependent(block))
     found: dict[int, Ints] = {}
     for j in possible[np.argsort(sizes[possible])].tolist():
         within[j, list(found)] = False  # a grand total is the sum of the parts of its subtotals too
         smaller, rows = np.flatnonzero(within[j]), block[fullest[known[fullest, j]]]
-        if answers[j] and len(smaller) > MOST_COMBINED:
+        if answers[j] and len(smaller) > MOST_COMBINED and not dependent()[j]:
             continue  # an item among many, and no total
         probes = rows[[len(rows) // 2, -2, -1]]
         tries = len(sizes) * min(2 ** len(smaller), max(2**MOST_COMBINED, len(smaller) ** 2))
@@ -130,12 +144,15 @@ def blends(values: Floats, named: Collection[int]) -> tuple[list[int], list[int]
     correlations = (centred / spread).T @ (centred / spread)
     twins = correlations**2 > 1 - EXACT
     if twins.sum() > len(twins):
-        return [], varying[_copies(block, np.triu(twins, 1))].tolist()
+        return [], varying[_copies(block, correlations**2)].tolist()
     if len(block) < len(varying) + SPARE_ROWS or not np.isfinite(correlations).all():
         return [], []
     unexplained, vectors = np.linalg.eigh(correlations)
     if not unexplained[0] < EXACT < unexplained[1] / 100:
-        return [], []
+        central = int(np.abs(vectors[:, 0]).argmax())
+        close = unexplained[0] < min(NEARLY_EXACT, unexplained[1] / 10) and len(block) >= 2 * len(varying)
+        blended = np.count_nonzero(np.abs(vectors[:, 0]) > 0.1 * abs(vectors[central, 0])) > FEWEST_WEIGHTED
+        return [int(varying[central])] if close and blended and varying[central] in named else [], []
     relation = np.where(np.abs(vectors[:, 0]) > SLIGHT * np.abs(vectors[:, 0]).max(), vectors[:, 0] / spread, 0)
     for j in np.flatnonzero(relation).tolist() if np.count_nonzero(relation) > FEWEST_WEIGHTED else ():
         weights = np.delete(relation, j) / -relation[j]
@@ -169,13 +186,18 @@ def lags(values: Floats, named: Collection[int]) -> list[int]:
     return found
 
 
-def _copies(block: Floats, twins: Mask) -> list[int]:
+def _copies(block: Floats, shared: Floats) -> list[int]:
     """The smaller of each two columns that agree but for their unit, if several lie between 0 and 1.
 
-    Of an answer and the same answer reversed, either will do.
+    Where there are more such pairs, and no third column comes near them, the later is the copy on any scale. Of an
+    answer and the same answer reversed, either will do. `shared` has the squared correlations.
     """
     sizes, found = np.abs(block).max(axis=0), {}
-    for pair in np.argwhere(twins).tolist():
+    pairs = np.argwhere(np.triu(shared > 1 - EXACT, 1))
+    apart = ((shared > 1 - NEARLY_EXACT).sum(axis=0) == 2)[pairs].all()
+    if len(pairs) >= FEWEST_PAIRS and apart and len(block) >= FEWEST_ANSWERS:
+        return [copy for _, copy in pairs.tolist()]
+    for pair in pairs.tolist():
         copy, source = sorted(pair, key=sizes.__getitem__)
         steps = np.diff(block[np.argsort(block[:, source]), copy])
         ordered = (steps >= 0).all() or (steps <= 0).all()

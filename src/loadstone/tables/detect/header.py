@@ -24,6 +24,8 @@ HEAD_ROWS = 200
 HEAD_CELLS = 2000
 """The header is sought among so many rows that are not empty, or so many cells."""
 MOST_OVER_HEADER = 3
+FEWEST_NUMBERED = 12
+"""No row of ratings counts up to so many."""
 
 
 class Layout(NamedTuple):
@@ -151,7 +153,8 @@ class _Head:
         if headed or len(set(values)) < len(values) or len(values) < 2:
             return False
         if not self.is_labelled(i):
-            return all(self.is_labelled(k) for k in self.full if k > i)
+            named = values in (sorted(values), sorted(values, reverse=True)) or not any(value % 1 for value in values)
+            return named and all(self.is_labelled(k) for k in self.full if k > i)
         corner = text_of(cell_at(self.rows[i], self.left))
         steps = {round(b - a, 9) for a, b in pairwise(values)}
         counted = len(steps) == 1 and (len(values) > 4 or (len(values) > 2 and values[:2] == [0, 1]))
@@ -161,7 +164,21 @@ class _Head:
         """Whether a row counts the columns, label columns included, as official tables do under their header."""
         texts = [text_of(cell_at(self.rows[i], j)) for j in sorted(self.numeric + self.textual)]
         counted = [text.strip("()") for text in texts] == [str(k + 1) for k in range(len(texts))]
-        return counted and len(texts) > 2 and (bool(self.textual) or texts[0] == "(1)")
+        if counted and len(texts) > 2 and (bool(self.textual) or texts[0] == "(1)"):
+            return True
+        # The labels may be lettered or left blank, and the count may start at any column.
+        cells = [text.strip("()") for cell in self.rows[i] if (text := text_of(cell))]
+        numbers = [int(text) for text in cells if text.isdecimal()]
+        lettered = all(len(text) == 1 for text in cells if not text.isdecimal())
+        below = [text_of(cell_at(self.rows[k], self.left)) for k in self.full if k > i][:1]
+        unlike = len(numbers) >= FEWEST_NUMBERED or (len(numbers) > 3 and all(len(text) > 2 for text in below))
+        return (
+            lettered
+            and unlike
+            and len(cells) > len(self.numeric) - 2
+            and numbers == [*range(1, len(numbers) + 1)]
+            and (bool(self.textual) or len(numbers) >= FEWEST_NUMBERED)
+        )
 
 
 def find_layout(rows: Sequence[Row]) -> Layout:

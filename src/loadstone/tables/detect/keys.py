@@ -25,6 +25,7 @@ COUNTED_STEPS = 0.7
 """In a count with gaps or ties, this share of the steps is still 1."""
 CODE_DIGITS, LONG_CODE_DIGITS = 3, 6
 """Numbers that all have as many digits look like codes from this length on, and are codes from that."""
+MOSTLY_WHOLE = 0.8
 TOP_GRADE = 10
 YEARS_IN_ERA = 3
 CALENDAR, LIVING_MEMORY = range(1500, 2201), range(1900, 2051)
@@ -169,11 +170,13 @@ def use_of(name: str, cells: Sequence[Any], values: Sequence[int], around: Surro
         return Use.KEY  # also 1.1, 1.2 and 2.1
     if kind and all(_YEAR_AND_MORE.fullmatch(text) for text in map(text_of, cells) if text):
         return Use.KEY
+    if not values and (kind == "id" or vocabulary.says_code(name)) and _are_mostly_whole(cells):
+        return Use.KEY  # with a few such as 29.83, for two that were joined
     if not values and _are_periods(cells):
         return Use.INFERRED_KEY
     if not values or (kind != "id" and len(values) > 2 and set(values) == {0, 1}):
         return Use.CRITERION  # "phone" among a household's assets says yes or no
-    if kind == "id" or vocabulary.says_code(name) or (str in map(type, cells) and any(map(_is_padded, cells))):
+    if kind == "id" or vocabulary.says_code(name) or (str in map(type, cells) and any(map(is_padded, cells))):
         return Use.KEY
     if around.trend:
         return Use.CRITERION
@@ -191,7 +194,13 @@ def _rises(cells: Sequence[Any]) -> bool:
     return numbers == sorted(numbers)
 
 
-def _is_padded(cell: Any) -> bool:
+def _are_mostly_whole(cells: Sequence[Any]) -> bool:
+    numbers = [kind.either for kind in map(scan, cells) if isinstance(kind, TypedNumber)]
+    return sum(number % 1 == 0 for number in numbers) > MOSTLY_WHOLE * len(numbers)
+
+
+def is_padded(cell: Any) -> bool:
+    """Whether a cell is a code with a leading zero."""
     return isinstance(cell, str) and len(cell) > 1 and cell[0] == "0" and cell.isdigit()
 
 

@@ -42,8 +42,9 @@ MOST_NUMERIC = 8
 called so, it has at most `MOST_KEYS` others that vary."""
 
 _WRITTEN_ROWS = 8
-_EUROSTAT_PLACES = "geo"
-_PERIOD = re.compile(r"(?:[XYF]|YR|FY)?((?:18|19|20)\d\d(?:-?[QMS]\d\d?|-\d\d)?)(?: ?\[YR\w+\]|年| ?г\.?)?")
+_PERIOD = re.compile(
+    r"(?:[XYF]|YR|FY)?((?:[QS]\d[- ])?(?:18|19|20)\d\d(?:-?[QMS]\d\d?|-\d\d|\.5)?)(?: ?\[YR\w+\]|年| ?г\.?)?"
+)
 _VALUE_WORDS = re.compile(r"(obs |observation |data )?(values?|deger|vrijednost|vrednost|значение|valeur|valor|wert)")
 
 
@@ -79,12 +80,7 @@ class Factor(NamedTuple):
     def mixes_frequencies(self) -> bool:
         """Whether some periods are years and others are parts of those years."""
         years = {text for text in self.texts if len(text) == len("2020")}
-        return any(text[:4] in years for text in self.texts if text not in years)
-
-    @property
-    def has_total(self) -> bool:
-        """Whether one of the texts stands for all the others, as "Total" does beside "Men" and "Women"."""
-        return ("sum", True) in map(vocabulary.summary, self.texts[:50])
+        return any(text[:4] in years or text[-4:] in years for text in self.texts if text not in years)
 
     @property
     def holds_periods(self) -> bool:
@@ -142,7 +138,8 @@ def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[
     """The column that names the alternatives: it crosses the criteria, and makes most cells with them."""
     sizes = {}
     for j, factor in factors.items():
-        if len(factor.texts) > 1 and factor.filled > MOSTLY and not factor.holds_periods:
+        timed = factor.holds_periods or vocabulary.name_kind(names[j]) == "year"
+        if len(factor.texts) > 1 and factor.filled > MOSTLY and not timed:
             kinds = list(map(scan, factor.texts[:200]))
             whole = all(kind.either % 1 == 0 for kind in kinds if isinstance(kind, TypedNumber))
             cells, least = distinct(factor.codes, criteria.codes), min(REPEATS, len(criteria.texts))
@@ -217,7 +214,8 @@ def _value_columns(names: Sequence[str], numeric: Collection[int], cells: Cells)
         return list(years), found
     if len(numeric) > MOST_NUMERIC or (2 * len(numeric) > MOST_NUMERIC and not any(map(names_values, names))):
         return [], []
-    if len(names) - len(numeric) < 2 and not any(map(names_criteria, names)):
+    dated = any(vocabulary.name_kind(names[j]) == "year" for j in numeric)
+    if len(names) - len(numeric) + dated < 2 and not any(map(names_criteria, names)):
         return [], []
     found = measures(names, numeric, cells)
     return (found[:1], found[1:]) if len(found) == 1 or (found and names_values(names[found[0]])) else ([], [])
@@ -244,9 +242,19 @@ def _refuse_long(
     )
     if not whole and len(values) == 1 and not others:
         order = order or sorted((j for j in factors if names_criteria(names[j])), key=lambda j: -factors[j].wordiness)
+    if whole and len(values) == 1 and not (order or others or options.criteria or options.extras):
+        _refuse_one_series(names, factors, names[values[0]])
     alike = [names[j] for j in order if np.array_equal(factors[j].codes, factors[order[0]].codes)]
     if order and not named(options.label, alike):
         raise _long_format([names[j] for j in order], factors[order[0]], names[values[0]] if len(values) == 1 else None)
+
+
+def _refuse_one_series(names: Sequence[str], factors: dict[int, Factor], values: str) -> None:
+    """Ask for `names_from` if the one column of values has a row for each alternative and period."""
+    for j, factor in factors.items():
+        periods = Factor(factor.codes, [text for text in factor.texts if text])
+        if len(periods.texts) > 1 and periods.holds_periods and entity_column(factors, factor, names) is not None:
+            raise _long_format([names[j]], factor, values)
 
 
 def _naming_criteria(
@@ -279,13 +287,14 @@ def _naming_criteria(
         if other is None:
             sure = called and share >= OWN_SCALE and (by_years or not others)
         elif by_years:
-            sure = called or (fewer and (share >= OWN_SCALE or factor.has_total or names[other] == _EUROSTAT_PLACES))
+            sure = called or fewer
         elif valued:
             sure = not others or (called and share > 0)
         else:
             sure = distinct(factor.codes, factors[other].codes, *times) > MOSTLY * len(sizes)
         if sure:
-            likely[j] = (called, fewer, not entity, round(share, 1), -len(factor.texts), factor.wordiness)
+            naming = not entity and not vocabulary.heads_units(names[j])
+            likely[j] = (called, fewer, naming, round(share, 1), -len(factor.texts), factor.wordiness)
     return sorted(likely, key=likely.__getitem__, reverse=True)
 
 
@@ -294,10 +303,12 @@ def _long_format(columns: Sequence[str], criteria: Factor, values: str | None) -
     if values is None:
         text = say(
             'The rows hold different quantities, which "{column}" names: {examples}. Make them the criteria, and the '
-            'years the periods, with {--names-from} "{column}"; add {--values-from} to take one year alone. If the '
-            'rows are comparable as they stand, list "{column}" in {--label}.',
+            'years the periods, with {--names-from} "{column}"; add {--values-from} to take one year alone. To make '
+            'the years the criteria, choose one quantity, as in {--where} "{column}={first}". If the rows are '
+            'comparable as they stand, list "{column}" in {--label}.',
             column=columns[0],
             examples=examples,
+            first=next(filter(None, criteria.texts)),
         )
     else:
         text = say(

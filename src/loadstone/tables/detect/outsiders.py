@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
 
 from loadstone.errors import Cell, DataError
-from loadstone.findings import Finding, warning
 from loadstone.locale import count, joined, quoted, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import derived, places
-from loadstone.tables.detect.cells import TypedNumber, scan
+from loadstone.tables.detect.background import FEWEST_ITEMS, FEWEST_RESPONDENTS, PERSONAL
+from loadstone.tables.detect.cells import readings
 from loadstone.tables.detect.keys import LIVING_MEMORY
 from loadstone.tables.detect.missing_codes import TOP_OF_SCALE
-from loadstone.tables.detect.vocabulary import is_survey_export, words_in, words_of
+from loadstone.tables.detect.vocabulary import words_apart, words_in, words_of
 
 Reason = Literal["key", "total", "score", "copy", "rank", "group", "position", "margin", "background"]
 
-MOST_COLUMNS = 300
-"""A wider table holds readings, not criteria that someone chose."""
+MOST_COLUMNS, MOST_NAMED = 300, 3000
+"""A wider table holds readings, not criteria that someone chose. Up to the second width, its names are still read."""
 JUDGED_ROWS, SPARE_ROWS = 30, 10
 """Columns are compared in so many rows, or in so many more than there are columns."""
 FEWEST_PERIODS = 3
-FEWEST_ITEMS, FEWEST_RESPONDENTS = 10, 20
-"""A questionnaire has so many items on one scale, which are at least two columns in three, and so many rows."""
-JUDGED_ANSWERS, ON_SCALE = 100, 2 / 3
-"""Among so many first answers to an item, more than this share lie on its scale."""
-LONGEST_FACT = 3
-"""A name of more words that has "age" among them is a question."""
+LONGEST_CATEGORY = 2
+"""A name of more words that has "religion" among them is a question."""
 REPEATING = 0.75
 """Codes of categories repeat: at most this share of them differ."""
 FEWEST_ORDERED = 8
@@ -45,34 +40,15 @@ _DIFFERENCES = words_in("difference diff change gap fark razlika разница 
 _EARLIER = words_in("previous prev prior last change minus önceki prethodni предыдущий anterior")
 _LATITUDES = words_in("lat latitude latitud latitudine enlem широта breitengrad lintang 纬度 緯度")
 _LONGITUDES = words_in("lon lng long longitude longitud longitudine boylam долгота längengrad bujur 经度 経度")
-_PERSONAL = words_in(
-    """age sex gender yaş cinsiyet spol pol dob возраст пол edad sexo género idade âge sexe alter geschlecht usia umur
-    年龄 性别"""
-)
-_STANDING = words_in(
-    "education educ income eğitim gelir obrazovanje prihod образование доход educación ingresos bildung pendidikan"
-)
-"""These may also name items, as in a survey of satisfaction."""
-_QUESTION_CODE = re.compile(r"Q\d")
 _UNORDERED = words_in("language race ethnicity religion marital nationality occupation county province zygosity")
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
+_VARIANT = re.compile(
+    r"(?:z|zscore|std|norm|normalized|normalised|scaled|predicted|fitted)(.+)"
+    r"|(.+?)(?:fitted|predicted|zscore|norm|normalized|normalised|standardized|standardised|scaled|recoded|reversed)"
+)
 _MARGIN = re.compile(
     r"(?i)standard.error|std\.?.?err|whisker|margin.of.error|(lower|upper).(ci|bound|confidence)\b|\bci.(low|upp|high)"
 )
-
-
-def _readings(columns: Sequence[Sequence[Any]]) -> list[Floats]:
-    """Columns as numbers, under each decimal mark that they allow."""
-    if all(set(map(type, cells)) <= {float, int} for cells in columns) and max(map(max, columns)) < 1e300:
-        return [np.array(columns, dtype=np.float64).T]
-    numbers = [[kind if isinstance(kind, TypedNumber) else None for kind in map(scan, cells)] for cells in columns]
-    point = [[np.nan if n is None else n.point or n.either for n in column] for column in numbers]
-    comma = [[np.nan if n is None else n.comma or n.either for n in column] for column in numbers]
-    return [np.array(own, dtype=np.float64).T for own in ([point] if point == comma else [point, comma])]
-
-
-def _words(names: Iterable[str]) -> list[set[str]]:
-    return [{part for word in words_of(name) for part in re.split(r"\d+", word) if part} for name in names]
 
 
 def _follows(column: Floats, order: Floats) -> bool:
@@ -94,8 +70,10 @@ def _results(
         if ranked or followed or words[k] & _EARLIER:
             yield k, "rank"
         yield from ((j, "score") for j in followed if j in scores)
-    if ranked and len(words) > derived.FEWEST_WEIGHTED:
-        yield from ((j, "score") for j in scores if _follows(values[:, j], np.arange(len(values), dtype=np.float64)))
+    for j in scores if len(words) > derived.FEWEST_WEIGHTED else ():
+        plain = words[j] <= _SCORES | {"final"}
+        if (ranked or plain) and _follows(values[:, j], np.arange(len(values), dtype=np.float64)):
+            yield j, "score"
 
 
 def _beside_years(names: Sequence[str], words: Sequence[set[str]]) -> Iterator[tuple[int, Reason]]:
@@ -106,6 +84,17 @@ def _beside_years(names: Sequence[str], words: Sequence[set[str]]) -> Iterator[t
             yield k, "rank"
         elif words[k] & (_SCORES | _DIFFERENCES):
             yield k, "score"
+
+
+def _by_name(names: Sequence[str], words: Sequence[set[str]]) -> Iterator[tuple[int, Reason]]:
+    """What names alone tell, since other columns are named otherwise: ranks, margins and new forms of a column."""
+    yield from _beside_years(names, words)
+    ranks = [k for k, own in enumerate(words) if own & _RANKS]
+    if 1 < len(ranks) <= len(names) / 2:
+        yield from ((k, "rank") for k in ranks)
+    if 2 * len(margins := [k for k, name in enumerate(names) if _MARGIN.search(name)]) < len(names):
+        yield from ((k, "margin") for k in margins)
+    yield from ((k, "copy") for k in _variants(names))
 
 
 def _positions(words: Sequence[set[str]], values: Floats) -> list[int]:
@@ -121,27 +110,39 @@ def _period_dummies(values: Floats, keys: Iterable[Sequence[Any]]) -> Iterator[i
     """Columns of 0 and 1 that each mark one value of a numbered key, as those for the years of a panel do."""
     marks = np.flatnonzero(((values == 0) | (values == 1)).all(axis=0) & (values.sum(axis=0) > 1)).tolist()
     for cells in keys if len(marks) >= FEWEST_PERIODS else ():
-        key = _readings([cells])[0][:, 0]
+        key = readings([cells])[0][:, 0]
         found = [k for k in marks if np.array_equal(key == key[values[:, k].argmax()], values[:, k] == 1)]
         if len({values[:, k].argmax() for k in found}) >= FEWEST_PERIODS and np.diff(key).all():
             yield from found
 
 
-def _background(words: Sequence[set[str]], values: Floats) -> Iterator[tuple[int, Reason]]:
-    """Codes of categories in no order, and then also what else a questionnaire records beside its items."""
-    named = [k for k, own in enumerate(words) if own & _UNORDERED and own <= _UNORDERED | {"q", "status"}]
+def _categories(words: Sequence[set[str]], values: Floats) -> list[int]:
+    """Small codes under the name of a category in no order, and then also those of sex."""
+    named = [k for k, own in enumerate(words) if own & _UNORDERED and len(own) <= LONGEST_CATEGORY]
     if len(values) < FEWEST_RESPONDENTS or not named:
-        return
+        return []
     whole, low, high = np.fmax.reduce(values % 1) == 0, np.fmin.reduce(values), np.fmax.reduce(values)
-    scaled = whole & (high <= TOP_OF_SCALE)
-    items = scaled.sum() >= max(FEWEST_ITEMS, 2 * len(words) / 3) and np.median(high[scaled]) > 2
+    items = (whole & (high <= TOP_OF_SCALE)).sum() >= FEWEST_ITEMS
     coded = [k for k in named if whole[k] and low[k] > 0 and (items or "language" not in words[k])]  # or a mark
     coded = [k for k in coded if len(set(values[:, k].tolist())) <= REPEATING * len(values)]
-    for k, own in enumerate(words) if coded else ():
-        if k in coded or (own & _PERSONAL and high[k] == 2):
-            yield k, "key"
-        elif items and (own & _PERSONAL or not scaled[k] or 2 * high[k] <= np.median(high[scaled])):
-            yield k, "background"
+    coded = [k for k in coded if words[k] <= _UNORDERED | {"q", "status"} or (items and high[k] <= TOP_OF_SCALE)]
+    return coded + [k for k, own in enumerate(words) if coded and own & PERSONAL and high[k] == 2]
+
+
+def _variants(names: Sequence[str]) -> list[int]:
+    """Columns that are named as another is, with a word such as "fitted" or "std" added."""
+    known = {"".join(words_of(name)) for name in names}
+    forms = (_VARIANT.fullmatch("".join(words_of(name))) for name in names)
+    return [k for k, form in enumerate(forms) if form and len(stem := form[1] or form[2]) > 1 and stem in known]
+
+
+def _bounds(names: Sequence[str], values: Floats) -> Iterator[int]:
+    """Pairs of columns whose names end in "lower" and "upper", and whose cells are in that order."""
+    at = {tuple(words_of(name)): k for k, name in enumerate(names)}
+    for own, low in at.items():
+        high = at.get((*own[:-1], "upper")) if own[-1:] == ("lower",) else None
+        if high is not None and not (values[:, low] > values[:, high]).any():
+            yield from (low, high)
 
 
 def _sums(words: Sequence[set[str]], values: Floats) -> Iterator[tuple[int, Reason]]:
@@ -159,15 +160,17 @@ def outsiders(
     `keys` are the columns that number or label the rows, and `head` gives at least so many of a column's first cells.
     """
     columns, texts = list(names), list(names.values())
-    if not 2 < len(columns) <= MOST_COLUMNS:
+    if not 2 < len(columns) <= MOST_NAMED:
         return {}
-    words = _words(texts)
+    words = words_apart(texts)
+    if len(columns) > MOST_COLUMNS:
+        return {columns[k]: reason for k, reason in _by_name(texts, words)}
     scores = [k for k, own in enumerate(words) if own & _SCORES]
     ranked = any(_RANKS.intersection(words_of(name)) - {"sira"} for name in keys.values())  # Sıra may just count
     rows = max(JUDGED_ROWS, len(columns) + SPARE_ROWS)
-    found = dict(_beside_years(texts, words))
+    found = dict(_by_name(texts, words))
     with np.errstate(all="ignore"):
-        for values in _readings([head(j, rows)[:rows] for j in columns]):
+        for values in readings([head(j, rows)[:rows] for j in columns]):
             found |= _results(words, values, scores, ranked)
             found |= _sums(words, values)
             found |= dict.fromkeys(derived.logarithms(values), "copy")
@@ -177,7 +180,7 @@ def outsiders(
             found |= {rest[at]: "score" for at in blended}
             found |= {rest[at]: "copy" for at in copies}
         found |= dict.fromkeys(_period_dummies(values, (head(j, rows)[:rows] for j in keys)), "key")
-        found |= _background(words, values)
+        found |= dict.fromkeys(_categories(words, values), "key")
         found |= {
             k: "score"
             for k, name in enumerate(texts)
@@ -185,61 +188,15 @@ def outsiders(
         }
         found |= dict.fromkeys(_positions(words, values), "position")
         found |= dict.fromkeys(places.groups_in_header(texts, values), "group")
-    if 2 * len(margins := [k for k, name in enumerate(texts) if _MARGIN.search(name)]) < len(texts):
-        found |= dict.fromkeys(margins, "margin")
+        if 2 * len(bounds := list(_bounds(texts, values))) < len(texts):
+            found |= dict.fromkeys(bounds, "margin")
     return {columns[k]: reason for k, reason in found.items()}
-
-
-def _off_scale(words: Sequence[set[str]], values: Floats) -> list[int]:
-    """The columns that are unlike the rest, if the rest are answers on one scale.
-
-    A few cells off the scale are no evidence, since they may be codes for a missing answer.
-    """
-    known = np.isfinite(values)
-    answers = np.where((values % 1 == 0) & (np.abs(values) <= TOP_OF_SCALE), values, np.nan)
-    scaled = np.isfinite(answers).sum(axis=0) > ON_SCALE * known.sum(axis=0)
-    if scaled.sum() < max(FEWEST_ITEMS, 2 * len(words) / 3):
-        return []
-    tops = np.fmax.reduce(answers)
-    top, sharing = Counter(tops[scaled].tolist()).most_common(1)[0]
-    if top <= 2 or sharing < max(FEWEST_ITEMS, scaled.sum() / 2):
-        return []
-    short = [own if len(own) <= LONGEST_FACT else set() for own in words]
-    found = [k for k, own in enumerate(short) if (known[:, k].any() and not scaled[k]) or own & _PERSONAL]
-    return sorted({*found, *(k for k, own in enumerate(short) if found and own & _STANDING and tops[k] != top)})
-
-
-def beside_items(
-    names: Mapping[int, str], header: Sequence[str], head: Callable[[int, int], Sequence[Any]]
-) -> list[Finding]:
-    """A warning on the columns among `names` that are analysed with a questionnaire's items, and seem to be none."""
-    texts = list(names.values())
-    if not FEWEST_ITEMS < len(texts) <= MOST_COLUMNS:
-        return []
-    uncoded = [name for name in texts if not _QUESTION_CODE.match(name)]
-    odd = uncoded if is_survey_export(header) and len(texts) - len(uncoded) >= FEWEST_ITEMS else []
-    with np.errstate(all="ignore"):
-        values = _readings([head(j, JUDGED_ANSWERS)[:JUDGED_ANSWERS] for j in names])[0]
-        if len(values) >= FEWEST_RESPONDENTS:
-            odd = list(dict.fromkeys([*odd, *(texts[k] for k in _off_scale(_words(texts), values))]))
-    if not odd:
-        return []
-    text = count(
-        "Most columns look like a questionnaire's items, but {names} does not, and it is analysed with them. If it "
-        'describes the respondents or the survey, leave it out with {--exclude} "{all}".',
-        "Most columns look like a questionnaire's items, but {names} do not, and they are analysed with them. If they "
-        'describe the respondents or the survey, leave them out with {--exclude} "{all}".',
-        len(odd),
-        names=quoted(odd),
-        all=",".join(odd),
-    )
-    return [warning("beside-items", text)]
 
 
 def lie_in_rows(columns: Sequence[Sequence[Any]]) -> bool:
     """Whether a wide table's rows each have a scale of their own, more than its columns do."""
     with np.errstate(all="ignore"):
-        sizes = np.ma.log(np.abs(np.ma.masked_invalid(_readings(columns)[0])))
+        sizes = np.ma.log(np.abs(np.ma.masked_invalid(readings(columns)[0])))
         return bool(sizes.mean(axis=1).std() > sizes.mean(axis=0).std())
 
 
@@ -265,7 +222,9 @@ def ask_about_columns(doubts: Mapping[str, Reason], cells: Sequence[Cell]) -> Da
         "rank": say("a place in a ranking"),
         "group": say("a whole among its parts, such as a group of countries or a country among its regions"),
         "position": say("a position on the map"),
-        "background": say("facts about the respondents, beside a questionnaire's items"),
+        "background": say(
+            "unlike a questionnaire's items, such as facts about the respondents or the scores of scales"
+        ),
         "margin": say("the uncertainty of another column"),
     }
     parts = [

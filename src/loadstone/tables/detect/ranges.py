@@ -18,6 +18,7 @@ from loadstone.tables.detect.cells import BLANK, TEXT, TypedNumber, scan, text_o
 from loadstone.tables.detect.header import Layout
 from loadstone.tables.detect.long import year_columns
 from loadstone.tables.detect.row_roles import directions_in, opening
+from loadstone.tables.detect.workings import worked_rows
 from loadstone.tables.grid import CellGrid, cell_at, letters
 from loadstone.tables.names import named
 from loadstone.tables.source import TableOptions
@@ -34,8 +35,8 @@ MISFIT = {3: 1e-8, 4: 1e-4, 5: 1e-3, 6: 3e-3}
 """How far below 1 rounding may take a copy's correlation with its source. With few rows, chance comes close to 1."""
 LONGEST_PREAMBLE = 20
 """A block without a header that comes before the matrix, such as a list of weights, has at most so many rows."""
-TYPED_DECIMALS = 5
-"""A number with more decimals than this was calculated, not typed."""
+TYPED_DECIMALS, MOST_TYPED = 5, 100
+"""A number with more decimals than this was calculated, not typed. In a table of more rows, its source did that."""
 MOST_OFFERED = 6
 
 _CURED_BY_A_RANGE = {"bad-cell", "second-table", "ragged-row", "unnamed-column", "duplicate-names", "summary-row"}
@@ -94,13 +95,14 @@ class _Cells:
         filled = (self.filled[span] & ~self.text[span]).any(axis=1)
         data = [i for i, label in zip(rows, labels, strict=True) if (label or not labelled) and not _is_step(label)]
         data = [i for i in data if filled[i - rows.start]]
-        return block._replace(rows=range(data[0], data[-1] + 1) if data else rows[:0])
+        block = block._replace(rows=range(data[0], data[-1] + 1) if data else rows[:0])
+        return block._replace(rows=block.rows[: min(worked_rows(self.matrix(block)), default=len(block.rows))])
 
     def _headed(self, block: NumberBlock) -> NumberBlock:
         """A block with the headings above it, and with its rows' names if an empty column parts them from it."""
         top, numeric, rows = block.top, self.numeric(block), np.s_[block.rows.start : block.rows.stop]
         for k in range(top - 1, max(top - 1 - HEADING_ROWS, -1), -1):
-            worded, row = self.text[top : block.rows.start, numeric].any(), self.grid.rows[k]
+            worded, row = self.text[top : block.rows.start, numeric].sum() > (len(numeric) > 3), self.grid.rows[k]
             numbers = self.values[k, numeric][self.number[k, numeric]]
             years = len(year_columns(list(map(text_of, numbers.tolist()))))
             if len(numbers) > years and (worded or k < top - 1) and not _is_step(opening(row)):
@@ -215,7 +217,17 @@ def _is_worked_below(cells: _Cells, first: NumberBlock, block: NumberBlock) -> b
     names = cells.names(block) if block.top > first.rows.start else []
     if names and (_has_same_rows(cells, first, block) or not set(names) <= set(cells.names(first))):
         return True
-    return _is_copy(cells.matrix(first), cells.matrix(block))
+    titled = (cells.text[first.rows.stop : block.rows.start, cells.numeric(first)].sum(axis=1) == 1).any()
+    return (titled and _has_same_rows(cells, first, block)) or _is_copy(cells.matrix(first), cells.matrix(block))
+
+
+def _continues(cells: _Cells, first: NumberBlock, block: NumberBlock) -> bool:
+    """Whether a block without a header holds more rows of the first. Under a short matrix it must be of its scale."""
+    if cells.names(block) or not _share_columns(cells, first, block):
+        return False
+    shared = np.intersect1d(cells.numeric(first), cells.numeric(block))
+    ours, theirs = (np.nan_to_num(cells.values[own.rows.start : own.rows.stop, shared]).T for own in (first, block))
+    return len(first.rows) > LONGEST_PREAMBLE or 2 * sum(map(_sizes_differ, ours, theirs)) <= len(shared)
 
 
 def _is_worked_beside(cells: _Cells, first: NumberBlock, block: NumberBlock) -> bool:
@@ -245,6 +257,7 @@ def _before_scores(cells: _Cells, block: NumberBlock) -> NumberBlock:
     if len(matrix) <= LEAST_ROWS or not _has_ranks(matrix[:, -2:]):
         return block
     unrounded = np.mean(np.abs(matrix - matrix.round(TYPED_DECIMALS)) > 0, axis=0) > 0.5
+    unrounded &= len(matrix) <= MOST_TYPED
     last = next((k for k in reversed(range(matrix.shape[1] - 2)) if not unrounded[k]), matrix.shape[1] - 3)
     return block._replace(columns=range(block.columns.start, cells.numeric(block)[last] + 1)) if last > 0 else block
 
@@ -303,7 +316,7 @@ def _tables(cells: _Cells, options: TableOptions) -> tuple[NumberBlock | None, l
             others.append(block)
         elif beside and not others and cells.names(block) and block.columns.start > first.columns.start:
             whole = whole._replace(columns=range(whole.columns.start, max(whole.columns.stop, block.columns.stop)))
-        elif not others and (joins or (not cells.names(block) and _share_columns(cells, first, block))):
+        elif not others and (joins or _continues(cells, first, block)):
             whole = whole._replace(rows=range(whole.rows.start, max(whole.rows.stop, block.rows.stop)))
     return whole, others
 

@@ -15,12 +15,14 @@ import numpy as np
 from loadstone.numerics.arrays import Floats, Ints, Matrix, floats, select
 from loadstone.tables.detect import places, vocabulary
 from loadstone.tables.detect.cells import texts_of
+from loadstone.tables.detect.lettering import wholes_by_writing
 from loadstone.tables.detect.misfits import Misfit, end_rows, misfits
 from loadstone.tables.detect.subtotals import MOST_COLUMNS, subtotals
 from loadstone.tables.detect.vocabulary import Statistic
+from loadstone.tables.detect.workings import MOST_ROWS, worked_rows
 from loadstone.tables.source import LabelColumn, label_texts
 
-Sign = Misfit | Literal["subtotal", "group", "country", "area", "nameless", "dwarfs"]
+Sign = Misfit | Literal["subtotal", "worked", "group", "country", "area", "unlike", "nameless", "stray", "dwarfs"]
 
 SAMPLE_ROWS = 200
 HEAD_ROWS = 2000
@@ -29,6 +31,9 @@ MOST_NAMES = 600
 """A column with more distinct labels is no list of countries."""
 FEWEST_NAMED = 4
 """A row without a name stands out among so many that all have one."""
+STRAY_AMONG = 8
+"""A row without a name is scratch work if it fills no more than one in so many cells."""
+END_ROWS = 10
 FEWEST_DWARFED = 8
 SUM_FACTOR = 1.5
 """A sum is at least so many times the largest of its neighbours."""
@@ -99,6 +104,10 @@ def named_summaries(values: Matrix, labels: Sequence[LabelColumn]) -> dict[int, 
         for i, text in zip(rows, texts, strict=True):
             if text in guesses and not (graded and vocabulary.bare(text) in ("average", "ortalama")):
                 found[i] = NamedSummary(text, *guesses[text])
+    # "Unexplained variance" far from the end is an answer.
+    answers = {row.label for i, row in found.items() if row.statistic == "other" and i < m - END_ROWS}
+    answers = set(filter(vocabulary.may_be_name, answers))
+    found |= {i: row._replace(plain=False) for i, row in found.items() if row.label in answers}
     # "Colgate Total" is a name, unless it ends the table or its numbers are large enough for a sum.
     doubted = [i for i, row in found.items() if row.plain and row.statistic == "sum" and 0 < i < m - 1]
     doubted = [i for i in doubted[:SAMPLE_ROWS] if vocabulary.may_be_name(found[i].label)]
@@ -152,6 +161,8 @@ def _places(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple
             yield i, Verdict("subtotal" if total else "group", sure or total, text)
     if not groups and len(names) <= MOST_NAMES:
         yield from _areas(values, column, names, summed)
+        if short and len(names) == len(texts):
+            yield from ((i, Verdict("unlike", False, texts[i])) for i in wholes_by_writing(texts, floats(values)))
     largest = _dwarfing(floats(values)) if short and len(names) > FEWEST_DWARFED else -1
     if largest >= 0 and places.is_stranger(texts[largest], names):
         yield largest, Verdict("dwarfs", False, texts[largest])
@@ -203,6 +214,17 @@ def _nameless(labels: Sequence[LabelColumn], rows: Ints) -> Iterator[tuple[int, 
             yield from ((i, Verdict("nameless", False)) for i in blank)
 
 
+def _strays(values: Matrix, labels: Sequence[LabelColumn]) -> Iterator[tuple[int, Verdict]]:
+    """The last rows, if they have no name and hardly a number, as scratch work under a wide table has."""
+    m, n = values.shape
+    if n < STRAY_AMONG or not _name(labels, 0):
+        return
+    for i in reversed(range(m // 2, m)):
+        if STRAY_AMONG * np.isfinite(floats(values, np.array([i]))).sum() > n or _name(labels, i):
+            break
+        yield i, Verdict("stray", True)
+
+
 def verdicts(
     values: Matrix, labels: Sequence[LabelColumn], named: Sequence[int], before: Floats | None = None
 ) -> dict[int, Verdict]:
@@ -224,10 +246,14 @@ def verdicts(
 
     if labels:
         with np.errstate(all="ignore"):
+            add(_strays(values, labels))
             rows = np.delete(np.arange(len(values)), [*named, *found])
             sums = list(_subtotals(values, labels, rows))
             for column in filter(_is_worded, labels):
                 add(_places(values, column, bool(named or sums)))
             add(iter(sums))
             add(_nameless(labels, rows))
+            if len(rows) <= MOST_ROWS:
+                rows = np.array([i for i in rows.tolist() if i not in found or not found[i].sure], dtype=np.intp)
+                add((int(rows[k]), Verdict("worked", sure)) for k, sure in worked_rows(floats(values, rows)).items())
     return found

@@ -18,6 +18,8 @@ KEY_COLUMNS = 3
 """Runs are sought in the columns that are most skewed, as sums make them, and confirmed in the others."""
 FEWEST_STEPS = 20
 """A column must reach so many times its last digit: small whole numbers add up by chance."""
+MANY_STEPS, FEWEST_ALONE = 10_000, 3
+"""A column that reaches so many times its last digit is evidence by itself, and so many sums in it settle them."""
 SHORT_TABLE = 400
 END_ROWS = 12
 """A sum stands next to its run. In a short table, one among so many rows at either end may stand apart from it."""
@@ -106,6 +108,31 @@ def _matches(block: Floats, steps: Floats, keys: Ints) -> dict[int, float]:
     return chances
 
 
+def _matches_in_one(column: Floats, step: float, columns: int) -> dict[int, float]:
+    """The rows that are exact sums in one of so many columns, as a population beside rates is, with their chances."""
+    m, sums = len(column), np.append(0, column.cumsum())
+    first, last, start, stop = _claims(column, sums, step)
+    gaps = np.abs(column[first] - sums[stop] + sums[start])
+    beside = (last == first + 1) & ((start == last) | (stop == first))
+    rates: dict[int, float] = {}
+    for k in np.flatnonzero(beside).tolist():
+        run = column[start[k] : stop[k]]
+        unit = max(step, float(last_digits(run[:, None])[0]))
+        if len(run) == m - 1:
+            rates[int(first[k])] = 2 * (unit + 2 * gaps[k]) / run.std() / m
+        elif gaps[k] < step / 2 and 1 < np.count_nonzero(run) == len(np.unique(run[run > 0])):
+            rates[int(first[k])] = 2 * m * unit / run.mean()
+    best = sorted(rates, key=rates.__getitem__)
+    # So many matches, each at least so close, among the number that chance would give.
+    logs = [k * math.log(rates[i]) - math.lgamma(k + 1) for k, i in enumerate(best, 1)]
+    chance = columns * len(logs) * math.exp(min(0, *logs)) if logs else 1
+    if chance >= (LIKELY if len(best) < FEWEST_ALONE else SURE):
+        return {}
+    # Among real sums, one that chance could well have added is still asked about.
+    settled = {i for i in best if len(best) >= FEWEST_ALONE and rates[i] < LIKELY * len(best)}
+    return {i: chance if i in settled else SURE for i in best if rates[i] < max(1, len(best) / 10)}
+
+
 def _second_breakdowns(block: Floats, steps: Floats, totals: list[int]) -> Iterator[int]:
     """A few rows that part a total one way, as town and country do, before more rows part it another way."""
     for i, size in product(totals, FEW_PARTS):
@@ -131,6 +158,8 @@ def subtotals(values: Floats) -> dict[int, bool]:
         left = np.arange(len(block))
         for _ in range(MOST_LEVELS if len(keys) else 0):
             chances = _matches(block[left], steps, keys)
+            if not chances and high[keys[0]] > MANY_STEPS * steps[keys[0]]:
+                chances = _matches_in_one(block[left, keys[0]], steps[keys[0]], len(usable))
             if not chances:
                 break
             found |= {int(left[i]): chance < SURE for i, chance in chances.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
@@ -138,7 +138,7 @@ _AFTER_CODE = words_in("du de des d postal insee commune département région g�
 _RESPONSE_IDS = frozenset({"ResponseId", "ResponseID", "Response ID", "id. Response ID"})
 _SURVEY_RECORDS = words_in(
     """status progress duration finished locationlatitude locationlongitude lastpage seed totaltime interviewtime
-    qrecaptchascore"""
+    qrecaptchascore ipaddress ipaddr"""
 )
 _SURVEY_TIMERS = ("firstclick", "lastclick", "pagesubmit", "clickcount")
 _KEY_ENDS = words_in("no nr code kod kodu numarası šifra код")
@@ -152,7 +152,7 @@ _ENTITIES = words_in(
     респондент проект объект образец"""
 )
 _CRITERIA_WORDS = re.compile(
-    r"\b(indi[ck]a[dt]\w*|indic|series?|variables?|criteri\w+|kriter\w*|metric|gosterge\w*|degisken|pokazatelj"
+    r"\b(indi[ck]a[dt]\w*|indic|series?|descriptor|element|variables?|criteri\w+|kriter\w*|metric|gosterge\w*|degisken|pokazatelj"
     r"|varijabla|показатель|индикатор|переменная|merkmal)\b|指标|指標"
 )
 _YEARS = words_in(
@@ -240,6 +240,11 @@ def mentions_year(name: str) -> bool:
 def words_of(name: str) -> list[str]:
     """The folded words of a column's name, also where only capitals part them."""
     return bare(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).split()
+
+
+def words_apart(names: Iterable[str]) -> list[set[str]]:
+    """The words of each name, without any digits."""
+    return [{part for word in words_of(name) for part in re.split(r"\d+", word) if part} for name in names]
 
 
 def is_no_name(name: str) -> bool:

@@ -34,6 +34,8 @@ def _reason(row: Suspect) -> tuple[str, Words]:
         "late": say("a summary of the other rows, which showed only after it was read"),
         "apart": say("numbers of another kind than the rest, such as years or directions"),
         "subtotal": say("the sum of other rows, or nearly so"),
+        "worked": say("the extremes or another statistic of the rows above"),
+        "unlike": say("written unlike the other names, with numbers that could be their average"),
         "group": say("named like a group of countries"),
         "country": say("a country among what may be its regions"),
         "area": say("named or coded like a larger area than the other rows"),

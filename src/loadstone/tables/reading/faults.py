@@ -9,7 +9,7 @@ from contextvars import ContextVar
 import numpy as np
 
 from loadstone.errors import Cell, DataError
-from loadstone.locale import Words, count, joined, say
+from loadstone.locale import Words, count, joined, quoted, say
 from loadstone.tables.detect.cells import Fault, text_of, value_of
 from loadstone.tables.detect.vocabulary import direction
 from loadstone.tables.grid import Row, cell_at
@@ -116,7 +116,9 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
         )
         raise DataError("bad-cell", joined([text, advice]), "drop_row", [name], cells)
     others = min(len(found) - 1, MOST_CELLS)
-    more = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
+    more: Words = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
+    if len(columns := dict.fromkeys(plan.names[plan.roles.numeric[k]] for _, k, _ in found)) > 1:
+        more = joined([more, say("They lie in the columns {names}.", names=quoted(columns))])
     raise DataError("bad-cell", joined([text, more]) if others else text, cells=cells)
 
 

@@ -164,7 +164,8 @@ class LongTable:
 
     def refuse_mixed_periods(self, keys: Sequence[int]) -> None:
         """Ask for one frequency if years would stand among their own quarters or months."""
-        for periods in (self.factors[j] for j in keys if self.factors[j].holds_periods):
+        for key in (j for j in keys if self.factors[j].holds_periods):
+            periods = self.factors[key]
             for j, factor in self.factors.items() if periods.mixes_frequencies else ():
                 if j not in keys and len(factor.texts) <= MOST_FREQUENCIES and factor.follows(periods.codes):
                     text = say(
@@ -175,6 +176,14 @@ class LongTable:
                         value=factor.texts[0],
                     )
                     raise DataError("mixed-periods", text, "where", [f"{self.names[j]}={own}" for own in factor.texts])
+            if periods.mixes_frequencies:
+                years = sorted(filter(str.isdecimal, periods.texts))
+                choice = f"{self.names[key]}={years[0]}:{years[-1]}"
+                text = say(
+                    'Years stand among their own quarters or months. Keep the years with {--where} "{years}".',
+                    years=choice,
+                )
+                raise DataError("mixed-periods", text, "where", [choice])
 
     def _cells_made(self, keys: Sequence[int]) -> int:
         return distinct(self.criteria.codes, *(self.factors[j].codes for j in keys))

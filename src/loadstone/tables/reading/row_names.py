@@ -43,8 +43,11 @@ def rows_named(batch: Batch, typed: Sequence[str]) -> dict[int, str]:
         return {}
     exact = isinstance(typed, ExactNames)
     wanted = set(typed) if exact else _spellings(typed)
-    columns = reversed(_names(batch))
-    return {i: name for names in columns for i, name in enumerate(names) if (name if exact else fold(name)) in wanted}
+    whole, *parts = _names(batch)
+    found = {i: name for i, name in enumerate(whole) if (name if exact else fold(name)) in wanted}
+    wanted -= {name for i, name in found.items() if not any(names[i] for names in parts)}  # a nameless row's number
+    hits = ((i, name) for names in reversed(parts) for i, name in enumerate(names))
+    return {i: name for i, name in hits if (name if exact else fold(name)) in wanted} | found
 
 
 def with_exact_names(options: TableOptions, batches: Iterable[Batch], naming: Sequence[int]) -> TableOptions:

@@ -1,0 +1,121 @@
+"""What a questionnaire records beside its items: facts about the respondents and the survey, and scale scores."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from loadstone.findings import Finding, warning
+from loadstone.locale import count, quoted
+from loadstone.numerics.arrays import Floats
+from loadstone.tables.detect.cells import readings, text_of
+from loadstone.tables.detect.missing_codes import TOP_OF_SCALE
+from loadstone.tables.detect.vocabulary import is_survey_export, words_apart, words_in
+
+FEWEST_ITEMS, FEWEST_RESPONDENTS = 10, 20
+"""A questionnaire has so many items on one scale, which are at least two columns in three, and so many rows."""
+FEWEST_ON_FORM = 4
+"""A survey tool's export is known as one, so it needs only so many items, in half of its columns."""
+MOST_COLUMNS = 1000
+JUDGED_ANSWERS, ON_SCALE = 100, 2 / 3
+"""Among so many first answers to an item, more than this share lie on its scale."""
+LONGEST_FACT = 3
+"""A name of more words that has "age" among them is a question."""
+FEWEST_STRANGERS = 2
+"""So many columns off the scale that do not describe the respondents deserve a question."""
+
+PERSONAL = words_in(
+    """age sex gender yaş cinsiyet spol pol dob возраст пол edad sexo género idade âge sexe alter geschlecht usia umur
+    kelamin wiek płeć età sesso leeftijd 年龄 性别"""
+)
+_STANDING = words_in(
+    "education educ income eğitim gelir obrazovanje prihod образование доход educación ingresos bildung pendidikan"
+)
+"""These may also name items, as in a survey of satisfaction."""
+_QUESTION_CODE = re.compile(r"Q\d")
+_TIME_OF_ANSWER = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T,]+\d\d?:\d\d:\d\d")
+
+
+class Background(NamedTuple):
+    """The columns that seem to be no items. Age, sex and education alone may be meant, and so are not `doubted`.
+
+    `ticks` say yes or no among ratings. They deserve a word only where a question is asked anyway.
+    """
+
+    columns: Sequence[int] = ()
+    ticks: Sequence[int] = ()
+    doubted: bool = False
+
+
+def _is_stamped(keys: Iterable[Sequence[Any]]) -> bool:
+    """Whether a label gives the second at which each form was sent."""
+    stamps = ([_TIME_OF_ANSWER.match(text_of(cell)) for cell in cells[:3]] for cells in keys)
+    return any(all(found) and not all(stamp[0].endswith(":00") for stamp in found if stamp) for found in stamps)
+
+
+def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Background:
+    """The columns that are unlike the rest, if the rest are answers on one scale.
+
+    A few cells off the scale are no evidence, since they may be codes for a missing answer.
+    """
+    known = np.isfinite(values)
+    answers = np.where((values % 1 == 0) & (np.abs(values) <= TOP_OF_SCALE), values, np.nan)
+    scaled = np.isfinite(answers).sum(axis=0) > ON_SCALE * known.sum(axis=0)
+    fewest, share = (FEWEST_ON_FORM, 1 / 2) if exported else (FEWEST_ITEMS, 2 / 3)
+    if scaled.sum() < max(fewest, share * len(words)):
+        return Background()
+    tops, steps = np.fmax.reduce(answers), np.fmax.reduce(answers) - np.fmin.reduce(answers)
+    graded = scaled & (steps > 1)
+    top, sharing = Counter(tops[graded].tolist()).most_common(1)[0] if graded.any() else (0, 0)
+    if top <= 2 or sharing < max(fewest, graded.sum() / 3) or 2 * graded.sum() < (scaled & (steps > 0)).sum():
+        return Background()
+    short = [own if len(own) <= LONGEST_FACT else set() for own in words]
+    personal = {k for k, own in enumerate(short) if own & PERSONAL}
+    strangers = {k for k in range(len(words)) if known[:, k].any() and not scaled[k]} - personal
+    standing = {k for k, own in enumerate(short) if own & _STANDING and tops[k] != top and (personal or strangers)}
+    found = personal | strangers | standing
+    ticks = np.flatnonzero(scaled & ~graded & (2 * np.abs(tops) <= top)).tolist()
+    doubted = len(strangers - standing) >= FEWEST_STRANGERS or (exported and bool(found))
+    return Background(sorted(found), ticks, doubted)
+
+
+def background(
+    names: Mapping[int, str], keys: Iterable[int], header: Sequence[str], head: Callable[[int, int], Sequence[Any]]
+) -> Background:
+    """The columns among `names` that would be analysed with a questionnaire's items, and seem to be none.
+
+    `keys` are the columns that label the rows, and `head` gives at least so many of a column's first cells.
+    """
+    columns, texts = list(names), list(names.values())
+    if not FEWEST_ON_FORM < len(texts) <= MOST_COLUMNS:
+        return Background()
+    exported = is_survey_export(header) or _is_stamped(head(j, 3) for j in keys)
+    if not exported and len(texts) <= FEWEST_ITEMS:
+        return Background()
+    uncoded = [k for k, name in enumerate(texts) if not _QUESTION_CODE.match(name)]
+    fields = uncoded if is_survey_export(header) and len(texts) - len(uncoded) >= FEWEST_ITEMS else []
+    found = Background()
+    with np.errstate(all="ignore"):
+        values = readings([head(j, JUDGED_ANSWERS)[:JUDGED_ANSWERS] for j in names])[0]
+        if len(values) >= FEWEST_RESPONDENTS:
+            found = _off_scale(words_apart(texts), values, exported)
+    odd = [columns[k] for k in sorted({*fields, *found.columns})]
+    return Background(odd, [columns[k] for k in found.ticks], found.doubted or bool(fields))
+
+
+def beside_items(names: Sequence[str]) -> Finding:
+    """The warning on columns that are analysed with a questionnaire's items."""
+    text = count(
+        "Most columns look like a questionnaire's items, but {names} does not, and it is analysed with them. If it "
+        'describes the respondents or the survey, leave it out with {--exclude} "{all}".',
+        "Most columns look like a questionnaire's items, but {names} do not, and they are analysed with them. If they "
+        'describe the respondents or the survey, leave them out with {--exclude} "{all}".',
+        len(names),
+        names=quoted(names),
+        all=",".join(names),
+    )
+    return warning("beside-items", text)

@@ -1,0 +1,166 @@
+"""What publishers, survey tools and hand-worked sheets put among the data. Every table here is made up."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+RNG = np.random.default_rng(27)
+OFFERS = pd.DataFrame(
+    [[250, 16.5, 6, 41], [200, 18.2, 8, 37], [300, 32.4, 7, 52], [275, 30.9, 9, 30], [225, 12.1, 5, 47]],
+    index=pd.Index(["Alder", "Birch", "Cedar", "Elm", "Fir"], name="Offer"),
+    columns=["Price", "Range", "Comfort", "Noise"],
+)
+TOWNS = [a + b for a in ("Ash", "Bel", "Cor", "Dun", "Eld") for b in ("ford", "mouth", "wick", "by", "ton", "ham")]
+RATES = pd.DataFrame(RNG.normal(70, 5, (30, 3)).round(2), index=pd.Index(TOWNS, name="Town"), columns=list("ABC"))
+ITEMS = pd.DataFrame(RNG.integers(1, 6, (60, 12)), columns=[f"item{j}" for j in range(12)])
+
+
+def under(table, **rows):
+    return pd.concat([table, pd.DataFrame(rows).T]).to_csv(index_label="Name")
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        {"Pembagi": np.sqrt((OFFERS**2).sum()).round(3)},
+        {"Kareler": (OFFERS**2).sum().round(2), "Kök": np.sqrt((OFFERS**2).sum()).round(4)},
+        {"σ": OFFERS.std().round(3)},
+    ],
+    ids=lambda rows: next(iter(rows)),
+)
+def test_statistics_of_any_name_under_a_matrix_are_left_out(rows, read):
+    table = read(under(OFFERS, **rows))
+    assert table.rows == list(OFFERS.index) and all(name in table.left_out for name in rows)
+
+
+def test_ideal_solutions_are_asked_about(read, refusal):
+    best, worst = OFFERS.max().mask(lambda s: s.index == "Price", 200), OFFERS.min().replace(200, 300)
+    assert refusal(under(OFFERS, Mejor=best, Peor=worst)).choices == ("Mejor", "Peor")
+    assert len(read(under(OFFERS, Twin=OFFERS.loc["Cedar"])).rows) == 6
+
+
+def test_the_proposed_range_ends_above_the_workings(refusal):
+    norms = np.sqrt((OFFERS**2).sum())
+    content = under(OFFERS, Divisor=norms) + "\n" + (OFFERS / norms).to_csv()
+    assert refusal(content).choices[0] == "A1:E6"
+
+
+def test_a_block_of_another_scale_does_not_lengthen_the_range(refusal):
+    pairs = "".join(f"pair {i},{i % 2},1,0,{i // 3}\n" for i in range(5))
+    assert refusal(OFFERS.to_csv() + "\n" + pairs + "\n" + (OFFERS / 400).to_csv()).choices[0] == "A1:E6"
+
+
+def test_the_same_rows_again_under_a_title_are_another_table(refusal):
+    content = OFFERS.to_csv() + ",Men,,,\n" + (OFFERS + RNG.integers(9, size=(5, 4))).to_csv(header=False)
+    assert refusal(content).choices[0] == "A1:E6"
+
+
+def test_regions_whose_only_sum_is_their_population(read, refusal):
+    towns, parts = RATES.assign(People=RNG.integers(20_000, 900_000, 30)), []
+    for k in range(5):
+        own = towns[6 * k : 6 * k + 6]
+        parts += [own.mean().round(1).to_frame(f"Shire {k}").T.assign(People=own.People.sum()), own]
+    assert read(pd.concat(parts).to_csv(index_label="Name")).rows == TOWNS
+    assert refusal(under(towns, Realm=towns.median().mask(towns.columns == "People", towns.People.sum()))).choices == (
+        "Realm",
+    )
+
+
+def test_a_row_that_is_written_unlike_the_rest_and_averages_them(read, refusal):
+    middle = RATES.median() + 0.4
+    assert refusal(under(RATES, WESSEX=middle)).choices == ("WESSEX",)
+    assert len(read(under(RATES, WESSEX=RATES.max() - 0.4)).rows) == 31
+    districts = RATES.rename(lambda name: f"Kota {name}")
+    assert refusal(under(districts, **{"Provinsi Raya": middle})).choices == ("Provinsi Raya",)
+
+
+def test_headings_in_capitals_that_average_the_rows_under_them(refusal):
+    groups = [RATES[start : start + 10] for start in (0, 10, 20)]
+    heads = [own.median().to_frame(name).T for own, name in zip(groups, ["UPLAND", "VALE", "COAST"], strict=True)]
+    table = pd.concat([part for pair in zip(heads, groups, strict=True) for part in pair])
+    assert refusal(table.to_csv(index_label="Name")).choices == ("UPLAND", "VALE", "COAST")
+
+
+def test_scratch_work_under_a_wide_table_is_a_note(read):
+    wide = pd.DataFrame(RNG.normal(size=(30, 9)).round(2), index=RATES.index).add_prefix("c")
+    table = read(wide.to_csv() + "\n,,,5,,,,,,\n,,,2,,,,,,\n")
+    assert table.rows == TOWNS and "line 33 and line 34 (notes)" in table.left_out
+
+
+def test_a_nameless_rows_number_does_not_drop_the_row_with_that_code(read):
+    content = "id,Town,A,B\n7,Ashby,1.5,2\n5,Ashby,2.5,7\n3,Corby,4.5,1\n9,Dunby,3.5,4\n,,8.5,3\n"
+    assert len(read(content, drop_row=["5"]).rows) == 4
+
+
+def test_lettered_labels_in_a_row_of_column_numbers(read):
+    header, body = RATES.assign(D=RATES.A**2).to_csv().split("\n", 1)
+    assert read(f"{header}\nА,1,2,3,4\n{body}").rows == TOWNS
+    assert read("Name,a,b,c,d\nA,1,2,3,4\nB,2,5,1,3\nC,4,4,2,5\n").rows == list("ABC")
+
+
+def test_a_name_among_codes_with_leading_zeros(read):
+    content = RATES.assign(CVE=["Nacional", *(f"{i * 7 % 31:02}" for i in range(29))]).to_csv()
+    assert read(content).columns == list("ABC")
+
+
+ASKED = {
+    "ranks of each indicator": {"A rank": RNG.permutation(30) + 1, "B rank": RNG.permutation(30) + 1},
+    "fitted copies": {"A fitted": RATES.A * 0.5 + RNG.normal(35, 1, 30)},
+    "bounds": {"A lower": RATES.A - RNG.uniform(1, 9, 30), "A upper": RATES.A + RNG.uniform(1, 9, 30)},
+    "copies on any scale": {f"From {name}": 3 * RATES[name] - 40 for name in "ABC"},
+    "a curved score": {"Points index": ((RATES.A + RATES.B + RATES.C) ** 1.5).round()},
+}
+
+
+@pytest.mark.parametrize("kind", ASKED)
+def test_columns_that_a_publisher_worked_out(kind, refusal):
+    table = RATES.assign(Rent=RNG.uniform(1, 9, 30), Dust=RNG.uniform(1, 9, 30)).add_prefix("x")
+    more = {f"x{name}": np.asarray(cells) for name, cells in ASKED[kind].items()}
+    assert refusal(table.assign(**more).to_csv()).choices == tuple(more)
+
+
+def test_a_score_that_the_rows_are_sorted_by(refusal):
+    assert refusal(RATES.assign(Score=np.sort(RNG.uniform(0, 9, 30))).to_csv()).choices == ("Score",)
+
+
+def test_a_total_of_small_whole_numbers(refusal):
+    counts = pd.DataFrame(np.random.default_rng(1).integers(0, 4, (12, 4)), index=TOWNS[:12], columns=list("EXRW"))
+    assert refusal(counts.assign(CFP=counts.sum(axis=1)).to_csv()).choices == ("CFP",)
+    short = ITEMS.assign(part=(ITEMS.item0 + ITEMS.item7))
+    assert refusal(short.to_csv(index=False)).choices == ("part",)
+
+
+def test_scale_means_bring_up_all_of_a_questionnaires_background(read, refusal):
+    more = {"Age": RNG.integers(18, 70, 60), "member": RNG.integers(0, 2, 60)}
+    more |= {"Warmth": ITEMS.iloc[:, :3].mean(axis=1).round(2), "Trust": ITEMS.iloc[:, 3:6].mean(axis=1).round(2)}
+    error = refusal(ITEMS.assign(**more))
+    assert error.choices == tuple(more)
+    assert read(ITEMS.assign(**more), exclude=list(error.choices)).columns == list(ITEMS)
+
+
+def test_a_forms_export_is_asked_about_age_beside_a_few_items(read, refusal):
+    form = ITEMS.iloc[:, :5].assign(Age=RNG.integers(18, 70, 60))
+    stamps = [f"2024/03/05 10:{i:02}:{i * 7 % 59 + 1:02}" for i in range(60)]
+    assert refusal(form.assign(Sent=stamps)).choices == ("Age",)
+    assert read(form).findings == []
+
+
+def test_one_series_in_long_format_gets_its_years_as_criteria(read, refusal):
+    wide = RATES.set_axis([2019, 2020, 2021], axis=1)
+    content = wide.reset_index().melt("Town", var_name="tahun", value_name="share").to_csv(index=False)
+    assert '--names-from "tahun" --values-from "share"' in refusal(content).message()
+    assert np.array_equal(read(content, names_from="tahun").values, wide)
+
+
+def test_a_second_dimension_under_years_is_asked_about_on_any_scale(read, refusal):
+    wide = RATES.set_axis(["2019", "2020", "2021"], axis=1).reset_index()
+    content = wide.assign(Town=np.repeat(TOWNS[:10], 3), Bound=["Lower", "Median", "Upper"] * 10).to_csv(index=False)
+    assert '--where "Bound=Lower"' in refusal(content).message()
+    assert read(content, where=(("Bound", ("Median",)),)).rows == TOWNS[:10]
+
+
+def test_years_among_quarters_without_a_column_for_the_frequency(read, refusal):
+    keys = pd.MultiIndex.from_product([TOWNS[:3], ["Rent", "Dust"], ["2020", "Q1-2020", "2021", "Q1-2021"]])
+    content = pd.Series(RNG.uniform(1, 9, 24), keys, name="Value").to_csv(index_label=["Town", "Indicator", "Time"])
+    assert refusal(content, names_from="Indicator").choices == ("Time=2020:2021",)
+    assert len(read(content, names_from="Indicator", where=(("Time", ("2020:2021",)),)).rows) == 6

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -51,6 +52,12 @@ def _nearest(sums: Floats, targets: Floats) -> Ints:
     return nearest
 
 
+@cache
+def _short_runs(rows: int) -> tuple[Ints, ...]:
+    """Where each run of two or more among so many rows starts and stops."""
+    return np.triu_indices(rows + 1, 2)
+
+
 def _claims(column: Floats, sums: Floats, step: float) -> _Claims:
     """The runs that come close to a row in one column, and a few rows near an end that together match the rest."""
     m = len(column)
@@ -59,7 +66,7 @@ def _claims(column: Floats, sums: Floats, step: float) -> _Claims:
     if m <= SHORT_TABLE:
         ends = each[(each < END_ROWS) | (each >= m - END_ROWS)]
         rows, starts = np.append(rows, ends.repeat(m)), np.append(starts, np.tile(each, len(ends)))
-    outer, inner = np.triu_indices(min(END_ROWS, m // 3 + 1) + 1, 2)
+    outer, inner = _short_runs(min(END_ROWS, m // 3 + 1))
     few = 2 * (inner - outer) < m - inner
     outer, inner = outer[few], inner[few]
     first = np.concatenate([rows, each, outer, m - inner])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -69,7 +69,8 @@ def tally(values: Matrix, thorough: bool) -> Tally:
             ends = np.fmin.reduce(block, initial=np.inf), np.fmax.reduce(block, initial=-np.inf)
             return Tally(cells.astype(np.float64), known.sum(axis=0), np.einsum("ij,ij->j", known, known), *ends)
         vectors = list(vectors_of(values))
-        sums = [(vector.sum(dtype=np.float64), np.fmin.reduce(vector), np.fmax.reduce(vector)) for vector in vectors]
+        add = partial(np.einsum, "i->", dtype=np.float64, casting="same_kind")  # unlike `sum`, by vector instructions
+        sums = [(add(vector), np.fmin.reduce(vector), np.fmax.reduce(vector)) for vector in vectors]
         cells, (total, low, high) = np.full(n, float(m)), np.array(sums, dtype=np.float64).T
         for j in np.flatnonzero(np.isnan(total)):
             cells[j], total[j] = m - np.isnan(vectors[j]).sum(), np.nansum(vectors[j], dtype=np.float64)

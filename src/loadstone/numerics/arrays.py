@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
 Mask = NDArray[np.bool_]
 EPSILON = float(np.finfo(np.float64).eps)
+_BUFFERED_CELLS = 256
+"""NumPy copies rows that are shorter than its buffer before it broadcasts over them, which takes half as long again."""
 
 
 class Columns:
@@ -37,6 +40,14 @@ class Columns:
 
 Matrix = NDArray[Any] | Columns
 """Rows by columns, of any real type and layout. ``matrix[rows]`` is an array."""
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """For a thread's arithmetic on long rows. Bad cells are left to show in the results."""
+    with np.errstate(all="ignore"):  # which also restores the buffer's size
+        np.setbufsize(_BUFFERED_CELLS)
+        yield
 
 
 def floats(matrix: Matrix, rows: slice | Ints = slice(None)) -> Floats:

@@ -17,16 +17,16 @@ from loadstone.numerics.arrays import (
     Matrix,
     diagonal,
     floats,
+    in_bulk,
     outer,
     ratio,
     select,
 )
+from loadstone.numerics.products import cross_products
 from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, spans, thread_map
 
 BLOCK_CELLS = 400_000
 """A block of rows stays in cache, yet is long enough to hide the interpreter."""
-_ROWS_ABREAST = {2: 2, 3: 4, 5: 2, 6: 2, 7: 2}
-"""At these widths, BLAS multiplies faster with so many rows side by side, although some products are wasted."""
 CONSTANT_ULPS = 4
 CANCELLED = 1e-6
 """A variance below this share of the sum of squares that it came from has too few digits left."""
@@ -252,7 +252,7 @@ def _about(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats
             return means, block
 
         def wide(columns: slice) -> Floats:
-            with np.errstate(all="ignore"):
+            with in_bulk():
                 means, block = centre(columns)
                 return np.array([means, np.einsum("ij,ij->j", block, block)])
 
@@ -283,8 +283,7 @@ def _blocked_sums(
 ) -> tuple[Floats, Floats]:
     """Σ w d and Σ w d dᵀ over the rows, with d = (x − origin) / scale."""
     m, n = values.shape
-    abreast = _ROWS_ABREAST.get(n, 1)
-    fold = max(1, 512 // n // abreast) * abreast  # so many narrow rows are treated as one long row, which vectorises
+    fold = max(1, 512 // n)  # so many narrow rows are treated as one long row, which vectorises
     size = max(BLOCK_CELLS // n, 2048) // fold * fold
     untouched = weights is None and scale is None and not origin.any()
     origins, ones = np.tile(origin, fold), np.ones(min(size, m))
@@ -310,16 +309,13 @@ def _blocked_sums(
             sums = np.dot(ones[: length // fold], block.reshape(-1, n * fold)).reshape(fold, n).sum(axis=0)
         else:
             sums = np.dot(ones[:length], block)
-        if abreast > 1 and folds:
-            block = block.reshape(-1, n * abreast)
-            return sums, np.einsum("aiaj->ij", np.dot(block.T, block).reshape(abreast, n, abreast, n))
-        return sums, np.dot(block.T, block)
+        return sums, cross_products(block)
 
     def span_sums(span: slice) -> tuple[Floats, Floats]:
         if (buffer := buffers.get(get_ident())) is None:  # fresh memory costs as much as the arithmetic
             buffer = buffers[get_ident()] = np.empty(len(ones) * n)
         starts = range(span.start, span.stop, size)
-        with np.errstate(all="ignore"):
+        with in_bulk():
             return _added(block_sums(slice(start, min(start + size, span.stop)), buffer) for start in starts)
 
     pieces = 1 if n >= THREADED_BLAS_COLUMNS else max(1 + (m * n * (n + 30) > 10_000_000), min(16, m // size // 2 * 2))

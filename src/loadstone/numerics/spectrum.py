@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from loadstone.numerics.arrays import EPSILON, Floats, Mask, diagonal, outer, ratio
+from loadstone.numerics.arrays import EPSILON, Floats, Mask, diagonal, in_bulk, outer, ratio
 from loadstone.numerics.moments import Moments, column_spans, correlations
 from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, spans, thread_map
 
@@ -96,6 +96,7 @@ def decompose(moments: Moments, precise: bool = False) -> Spectrum:
     root, inverse = moments.root, moments.inverse_lengths
     if len(root) <= n and moments.cross is None:
 
+        @in_bulk()
         def products(columns: slice) -> Floats:
             rows, lengths = root[:, columns], inverse[columns]
             total = np.zeros((len(root), len(root)))

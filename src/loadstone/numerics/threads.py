@@ -6,6 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import Context
 from functools import cache
 from typing import Any, TypeVar
 
@@ -21,6 +22,13 @@ def _blas() -> Any:
     from threadpoolctl import ThreadpoolController
 
     return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def has_small_kernels() -> bool:
+    """Whether BLAS multiplies small matrices without first repacking them, as OpenBLAS does with AVX-512."""
+    kernels = {getattr(library, "architecture", None) for library in _blas().lib_controllers}
+    return bool(kernels) and kernels <= {"SkylakeX", "Cooperlake", "SapphireRapids"}
 
 
 class _Limit:
@@ -68,7 +76,36 @@ def thread_map(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
         yield from map(work, items)
         return
     with _limit.held() as threads:
-        yield from _pool(threads).map(work, items)
+        yield from _shared(work, items, _pool(threads - 1)) if threads > 1 else map(work, items)
+
+
+def _shared(work: Callable[[T], U], items: Sequence[T], pool: Any) -> Iterator[U]:
+    """The caller takes the next item itself in place of waiting, so no time is lost if the other cores are busy."""
+    futures = {place: pool.submit(work, item) for place, item in enumerate(items)}
+    untried = iter(range(len(items)))
+    try:
+        for place in range(len(items)):
+            while not futures[place].done() and (own := next(untried, None)) is not None:
+                if own in futures and futures[own].cancel():
+                    futures[own] = _done_here(work, items[own])
+            yield futures.pop(place).result()
+    finally:
+        for future in futures.values():
+            future.cancel()
+
+
+def _done_here(work: Callable[[T], U], item: T) -> Any:
+    from concurrent.futures import Future
+
+    future: Future[U] = Future()
+    _worker.busy = True
+    try:
+        future.set_result(Context().run(work, item))  # as on any other thread, without the caller's settings
+    except Exception as error:  # it is raised in its turn
+        future.set_exception(error)
+    finally:
+        _worker.busy = False
+    return future
 
 
 def _pool(threads: int) -> Any:

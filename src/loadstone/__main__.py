@@ -8,12 +8,23 @@ from loadstone import stopping
 
 _BLAS_SPIN = "20"
 """Idle BLAS threads spin for 2 to this power of cycles. Their default would take a core for a tenth of a second."""
+_KEPT_BYTES = 30 << 20
+"""Once glibc has freed a block of up to 32 MB, it keeps smaller ones for reuse."""
+
+
+def _reuse_memory() -> None:
+    """A streamed file's blocks should take the memory of those before them, since fresh pages cost as much as sums."""
+    bytes(_KEPT_BYTES)  # no page of it is touched
+    if sys.platform == "linux":
+        os.environ.setdefault("POLARS_THP", "1")
+        os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{((os.cpu_count() or 1) + 1) // 2}")
 
 
 def run() -> None:
     """Imports make many objects and no garbage, so the collector is kept from going through them again and again."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(200_000)
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", _BLAS_SPIN)
+    _reuse_memory()
     try:
         stopping.watch()
         from loadstone.cli import main

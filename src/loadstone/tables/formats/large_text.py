@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from io import BufferedReader
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -117,7 +118,7 @@ class TextPart:
         as_it_is = self.encoding in ("utf-8", "utf-8-sig")
         returns = b""
         stream.seek(self.start)
-        while piece := stream.read(BLOCK_BYTES if self.stop is None else min(BLOCK_BYTES, self.stop - stream.tell())):
+        while piece := stream.read(self._piece_size(stream)):
             if not (as_it_is or (self.encoding.startswith("cp125") and piece.isascii())):
                 try:
                     piece = decoder.decode(piece).encode()
@@ -132,6 +133,15 @@ class TextPart:
         if decoder.getstate()[0]:
             raise _UndecodableError(0)
 
+    def _piece_size(self, stream: IO[bytes]) -> int:
+        """Up to the end of a line where that is cheap to find, which spares a copy of the piece."""
+        at, size = stream.tell(), BLOCK_BYTES
+        if isinstance(stream, BufferedReader):
+            stream.seek(at + size)
+            size += len(stream.readline(BLOCK_BYTES // 8))
+            stream.seek(at)
+        return size if self.stop is None else min(size, self.stop - at)
+
     def _blocks(self, stream: IO[bytes]) -> Iterator[bytes]:
         """Whole rows from the first row of data on."""
         rest, skip = b"", 0 if self.start else self.line - 1
@@ -141,7 +151,9 @@ class TextPart:
             if skip:
                 continue
             end = piece.rfind(b"\n") + 1
-            block = b"".join((rest, memoryview(piece)[:end])) if end else b""
+            block = piece if end else b""
+            if end and (rest or end < len(piece)):
+                block = b"".join((rest, memoryview(piece)[:end]))
             if b'"' in block and count_in(block, '"') % 2 and (whole := self._whole_rows(block)) < len(block):
                 block, rest = block[:whole], block[whole:] + piece[end:]
             else:
@@ -185,9 +197,9 @@ class TextPart:
         styles = dict(zip(plan.roles.numeric, plan.styles, strict=True))
         mark = next((style.mark for style in plan.styles if style.mark), None)
         plain = {j for j, style in styles.items() if style.takes_bare and style.mark == mark} - self.written
-        frame = self._read(block, plain, mark)
+        frame = self._read(block, quoted, plain, mark)
         if plain and (frame is None or (mark != "." and _has_point_in_numbers(block, frame))):
-            frame, failed, plain = self._read(block, set(), mark), plain, set()
+            frame, failed, plain = self._read(block, quoted, set(), mark), plain, set()
         else:
             failed = set()
         if frame is None or (quoted and frame.height != count_in(block, "\n") + (not block.endswith(b"\n"))):
@@ -221,7 +233,7 @@ class TextPart:
         if formatted > (cells == self.markers.get(j, "")).sum() + 2:
             self.written = self.written | {j}
 
-    def _read(self, block: bytes, plain: set[int], mark: str | None) -> pl.DataFrame | None:
+    def _read(self, block: bytes, quoted: bool, plain: set[int], mark: str | None) -> pl.DataFrame | None:
         first = block[: block.find(b"\n") + 1] or block
         width = len(self.plan.names) + (first.count(self.separator.encode()) >= len(self.plan.names))
         try:
@@ -229,6 +241,7 @@ class TextPart:
                 block,
                 has_header=False,
                 separator=self.separator,
+                quote_char='"' if quoted else None,
                 schema={f"c{j}": pl.Float64 if j in plain else pl.String for j in range(width)},
                 decimal_comma=mark == "," and bool(plain),
                 null_values={f"c{j}": marker for j, marker in self.markers.items() if j in plain} or None,

@@ -129,8 +129,7 @@ class ParquetPart:
                 done = (start + frame.height - rows.start) / (rows.stop - rows.start)
                 return frame_chunk(frame, self.plan, numbered(self.plan, start, self.name)), done
 
-            large = rows.step * len(self.plan.roles.numeric) > 1.5 * SLICE_CELLS
-            yield from ahead(read, rows, 1 if large else 2)
+            yield from ahead(read, rows, 1)
         self.file.check_unchanged()
 
 

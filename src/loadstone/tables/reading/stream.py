@@ -62,10 +62,12 @@ class StreamSource(Source):
     reservoir: Reservoir | None = None
 
     def batches(self) -> Iterator[Batch]:
-        for batch in self._sifted():
-            if self.reservoir:
-                self.reservoir.add(batch.values, batch.start)
-            yield batch
+        return map(self._noted, self._sifted())  # a loop would keep each batch alive while the next is read
+
+    def _noted(self, batch: Batch) -> Batch:
+        if self.reservoir:
+            self.reservoir.add(batch.values, batch.start)
+        return batch
 
     def _sifted(self) -> Iterator[Batch]:
         task = say("Reading {name}", name=self.reading.name) if self.reading.name else say("Reading the table")

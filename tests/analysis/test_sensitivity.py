@@ -9,7 +9,6 @@ from threadpoolctl import threadpool_limits
 
 from loadstone import DataError, bootstrap, example, leave_one_out, pca, rank, sensitivity, weigh
 from loadstone.analysis.sensitivity import doubts, draws, rivals
-from loadstone.numerics import nearby
 
 
 def spoiled(kind):
@@ -57,23 +56,6 @@ def test_resamples_equal_refitting_from_scratch(kind, options):
             drawn.samples[draw],
             np.asarray(refit(values, np.repeat(everyone, drawn.counts(draw)), options).weights),
             atol=1e-9,
-        )
-
-
-@pytest.mark.parametrize("options", [{}, {"n_components": 1}, {"scheme": "share-absolute-loadings"}])
-def test_refining_the_leading_components_equals_refitting(options, monkeypatch):
-    values = made_up(400, 12)
-    values[7] *= 6
-    refined, leading = [], nearby.leading
-    monkeypatch.setattr(nearby, "leading", lambda stack, *rest: refined.extend(stack) or leading(stack, *rest))
-    result = leave_one_out(values, **options)
-    assert 50 < len(refined) < 400
-    for row in range(400):
-        close(
-            result.table.values[row],
-            np.asarray(weigh(np.delete(values, row, axis=0), **options).weights),
-            rtol=1e-11,
-            atol=0,
         )
 
 

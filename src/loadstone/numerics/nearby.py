@@ -1,8 +1,7 @@
-"""The leading components of matrices that differ little from one whose spectrum is known.
+"""The leading components of a table without one of its rows, from the spectrum of the whole.
 
-Leaving one row out of thousands barely moves R. Where the kept components stand well apart from the rest, a few
-small products then reach the same digits as a full decomposition, in a third of its time. Where they do not,
-but a single complete row was left out, the form of that change does as much.
+The form of that change allows a few small products to reach the digits of a full decomposition, even where the
+eigenvalues crowd at the cut.
 """
 
 from __future__ import annotations
@@ -12,10 +11,9 @@ from typing import Any
 import numpy as np
 
 from loadstone.numerics.arrays import Floats, Mask, diagonal
-from loadstone.numerics.spectrum import TOLERANCE, Spectrum, reproduced, spectrum_of
+from loadstone.numerics.leading import Leading
+from loadstone.numerics.spectrum import TOLERANCE, Spectrum, spectrum_of
 
-_CONTRACTION = 0.05
-"""The most that a matrix may move, as a share of the gap at the cut. Each round gains a digit or more."""
 LEAST_DOWNDATED = 40
 """From this width on, `downdated` is quicker than a full decomposition even where the cut is crowded."""
 _SPARE = 6
@@ -23,42 +21,11 @@ _SPARE = 6
 _ROUNDS, _SETTLED = 20, 1e-13
 
 
-def steady(matrices: Floats, known: Spectrum, q: int, kaiser: bool) -> Mask:
-    """Which of a stack are near enough for `leading`; with `kaiser`, so near that the rule must keep q again.
+def downdated(lost: Floats, known: Spectrum, q: int, kaiser: bool) -> tuple[Mask, Leading | None]:
+    """For R − uuᵀ scaled to a unit diagonal, with each u in `lost`: which were solved, and their components.
 
-    No eigenvalue moves further than the Frobenius norm of the change (Weyl's inequality).
-    """
-    last, following = known.values[q - 1 : q + 1]
-    room = _CONTRACTION * (last - following)
-    if kaiser:
-        room = min(room, last - 1 - TOLERANCE, 1 - 2 * TOLERANCE - following)
-    change = matrices - reproduced(known)
-    near: Mask = np.sqrt(np.einsum("ijk,ijk->i", change, change)) < room
-    return near
-
-
-def leading(matrices: Floats, known: Spectrum, q: int) -> Spectrum:
-    """The first q eigenvalues and eigenvectors of each of a `steady` stack."""
-    vectors = np.ascontiguousarray(known.axes())
-    turned, gaps = vectors.T @ matrices @ vectors, known.values[:q] - known.values[q:, None]
-    span = np.zeros((*matrices.shape[:2], q))
-    span[:, :q] = np.eye(q)
-    for _ in range(_ROUNDS):  # seek the tilt, in the last rows, at which the span maps into itself
-        image = turned @ span
-        step = (image[:, q:] - span[:, q:] @ image[:, :q]) / gaps
-        span[:, q:] += step
-        if np.abs(step).max() < 1e-14:
-            break
-    basis = np.linalg.qr(span).Q
-    inside = spectrum_of(basis.mT @ turned @ basis)
-    return Spectrum(inside.values, vectors @ (basis @ inside.basis))
-
-
-def downdated(lost: Floats, known: Spectrum, q: int, kaiser: bool) -> tuple[Mask, Spectrum | None, Any]:
-    """For R − uuᵀ scaled to a unit diagonal, with each u in `lost`: which were solved, their components, and their q.
-
-    With `kaiser`, q is counted afresh. Losing uuᵀ raises no eigenvalue, and scaling raises none by more than its
-    largest factor (Ostrowski's theorem). So p eigenvalues above that `ceiling` for the next are the first p.
+    With `kaiser`, they include all that reach 1. Losing uuᵀ raises no eigenvalue, and scaling raises none by more than
+    its largest factor (Ostrowski's theorem). So p eigenvalues above that `ceiling` for the next are the first p.
     """
     values, squares = known.values, lost * lost
     tops = np.minimum(values, 1.0) if kaiser else values
@@ -66,7 +33,7 @@ def downdated(lost: Floats, known: Spectrum, q: int, kaiser: bool) -> tuple[Mask
     ceiling = (values[p] + TOLERANCE) / (1 - squares.max(axis=1))
     solved = ceiling < tops[p - 1] * (1 - 2 * TOLERANCE)
     if not solved.any():
-        return solved, None, q
+        return solved, None
     vectors, squares = np.ascontiguousarray(known.axes()), squares[solved, None]
     along = (lost[solved] @ vectors)[:, None]
     span, settled = _downdated_span(values, vectors, along, squares, p)
@@ -78,8 +45,8 @@ def downdated(lost: Floats, known: Spectrum, q: int, kaiser: bool) -> tuple[Mask
     inside = spectrum_of((span * values - span @ along.mT * along) @ span.mT)
     first = (inside.values[:, -1] > ceiling[solved]) & ~inside.tied.any(axis=1)
     solved[solved] = first
-    found = Spectrum(inside.values[first], axes[first].mT @ inside.basis[first])
-    return solved, found if first.any() else None, (found.values >= 1 - TOLERANCE).sum(axis=1) if kaiser else q
+    found = Leading(inside.values[first], axes[first].mT @ inside.basis[first])
+    return solved, found if first.any() else None
 
 
 def _downdated_span(values: Floats, vectors: Floats, along: Floats, squares: Floats, p: int) -> tuple[Floats, Mask]:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,51 +21,55 @@ GROUP = 25
 _INFLUENCE_OPERATIONS = 200_000
 
 
-class Draws(NamedTuple):
+@dataclass(frozen=True)
+class Draws:
     """Seeded resamples of m rows with replacement. Any block of any group can be drawn again alone."""
 
     m: int
     seed: int
+    _dealt: dict[int, Ints] = field(default_factory=dict)
 
-    def block_totals(self, group: int) -> Ints:
+    @cached_property
+    def _sizes(self) -> Ints:
+        return np.array([span.stop - span.start for span in spans(self.m, BLOCK_ROWS)])
+
+    def _totals(self, group: int) -> Ints:
         """(GROUP, blocks): how many of each draw's m picks fall in each block."""
-        sizes = np.array([span.stop - span.start for span in spans(self.m, BLOCK_ROWS)])
-        if len(sizes) == 1:
+        if len(self._sizes) == 1:
             return np.full((GROUP, 1), self.m)
-        return np.random.default_rng([self.seed, group, 0]).multinomial(self.m, sizes / self.m, GROUP)
+        if group not in self._dealt:
+            random = np.random.default_rng([self.seed, group, 0])
+            self._dealt[group] = random.multinomial(self.m, self._sizes / self.m, GROUP)
+        return self._dealt[group]
 
-    def counts(self, group: int, block: int, totals: Ints, out: Floats) -> None:
-        """Fill `out`, (draws in the group, rows in the block), with how often each row is picked."""
-        size = out.shape[1]
-        for row, picks in zip(out, self._picks(group, block, totals[: len(out)], size), strict=True):
-            row[:] = np.bincount(picks, minlength=size)
+    def _picks(self, group: int, block: int, draws: int) -> tuple[Ints, Ints]:
+        """The rows of a block that a group's first draws pick, one draw after another, and how many each picks."""
+        totals, random = self._totals(group)[:draws, block], np.random.default_rng([self.seed, group, 1, block])
+        return random.integers(self._sizes[block], size=totals.sum()), totals
 
-    def _picks(self, group: int, block: int, totals: Ints, size: int) -> list[Ints]:
-        ends = np.cumsum(totals[:, block]).tolist()
-        picks = np.random.default_rng([self.seed, group, 1, block]).integers(size, size=ends[-1])
-        return [picks[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    def counts(self, draws: slice, block: int) -> Floats:
+        """(draws, rows in the block): how often each row is picked in some draws, of which the first starts a group."""
+        size = self._sizes[block]
+        counts = np.empty((draws.stop - draws.start, size))
+        for some in spans(len(counts), GROUP):
+            picks, totals = self._picks((draws.start + some.start) // GROUP, block, some.stop - some.start)
+            picks += np.repeat(size * np.arange(len(totals)), totals)  # so that one call counts for the whole group
+            counts[some] = 0.0
+            np.add.at(counts[some].reshape(-1), picks, 1.0)
+        return counts
 
     def many(self, draws: slice) -> Floats:
-        """(draws, m): the counts of some draws, of which the first starts a group."""
-        counts = np.empty((draws.stop - draws.start, self.m))
-        for some in spans(len(counts), GROUP):
-            group = (draws.start + some.start) // GROUP
-            totals = self.block_totals(group)
-            for block, rows in enumerate(spans(self.m, BLOCK_ROWS)):
-                self.counts(group, block, totals, counts[some, rows])
-        return counts
+        """(draws, m): the `counts` of all blocks."""
+        return np.hstack([self.counts(draws, block) for block in range(len(self._sizes))])
 
     def one(self, draw: int) -> Ints:
         """(m,): the counts of a single draw."""
         group, member = divmod(draw, GROUP)
-        totals, counts = self.block_totals(group), np.empty(self.m, dtype=np.intp)
-        for block, span in enumerate(spans(self.m, BLOCK_ROWS)):
-            size, picks = (
-                span.stop - span.start,
-                self._picks(group, block, totals[: member + 1], span.stop - span.start),
-            )
-            counts[span] = np.bincount(picks[-1], minlength=size)
-        return counts
+        counts = []
+        for block, size in enumerate(self._sizes):
+            picks, totals = self._picks(group, block, member + 1)
+            counts.append(np.bincount(picks[totals[:-1].sum() :], minlength=size))
+        return np.concatenate(counts)
 
 
 def hull(sets: Sequence[Floats]) -> Floats:

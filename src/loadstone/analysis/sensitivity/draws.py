@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from itertools import chain
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -14,13 +15,13 @@ from loadstone.analysis.fitting.retention import DRAWS
 from loadstone.analysis.sensitivity.cases import Cases
 from loadstone.analysis.sensitivity.doubts import doubts_of
 from loadstone.analysis.sensitivity.refits import BUDGET_SECONDS, MOST_KEPT_CELLS, STACK_CELLS, Refits, Refitter
-from loadstone.analysis.sensitivity.shortcut import Shortcut, Stack
+from loadstone.analysis.sensitivity.shortcut import Shortcut
 from loadstone.analysis.weights.result import Weighting
 from loadstone.errors import DataError
 from loadstone.findings import Finding, note
 from loadstone.locale import say
 from loadstone.numerics.arrays import Floats, Ints
-from loadstone.numerics.resampling import GROUP, Draws
+from loadstone.numerics.resampling import BLOCK_ROWS, GROUP, Draws
 from loadstone.numerics.schemes import unit_sum
 from loadstone.numerics.threads import spans, thread_map
 from loadstone.recipe.recipe import Recipe
@@ -29,6 +30,10 @@ LEAST_DRAWS = 100
 LEAST_BUNDLES, MOST_BUNDLES = 200, 1000
 """A very long table is drawn in bundles of rows. From 200, the standard errors are within 5% of those from rows."""
 _SUMMED_CELLS = 20_000_000
+_PART_CELLS, _PASS_CELLS = 1_200_000, 8_000_000
+"""The most sums that a thread takes at a time, and that are kept through a pass over the rows."""
+
+T = TypeVar("T")
 
 
 class Drawn(NamedTuple):
@@ -112,50 +117,57 @@ def _by_units(cases: Cases, shortcut: Shortcut) -> bool:
     return cases.codes is not None and cases.size * shortcut.width <= 2 * _SUMMED_CELLS
 
 
-def _summer(
-    shortcut: Shortcut, cases: Cases, plan: Draws, run: int
-) -> Callable[[slice, Callable[[float], None]], Floats]:
-    """What gives the sums of a span of draws."""
-    if cases.codes is None:
-        return partial(shortcut.drawn, plan, run)
-    table = shortcut.of_units(cases.codes, cases.size)
-    return lambda span, done: plan.many(span) @ table
+def _summed(
+    shortcut: Shortcut, cases: Cases, draws: int, work: Callable[[slice, Floats], T], done: Callable[[float], None]
+) -> Iterator[T]:
+    """The `work` on each part of the draws, given its sums. Each pass over the rows serves as many as can be kept."""
+    plan = Draws(cases.size, shortcut.fit.recipe.seed)
+    table = None if cases.codes is None else shortcut.of_units(cases.codes, cases.size)
+    cells = _PART_CELLS if table is None else max(_PART_CELLS, table.size // 4)  # each part reads the whole table
+    size = GROUP * int(np.clip(cells // (shortcut.width * GROUP), 1, 10 if draws > 20 * GROUP else 5))
+    parts, blocks = spans(draws, size), -(-cases.size // BLOCK_ROWS) if table is None else 1
+    kept = len(parts) if blocks == 1 else max(_PASS_CELLS // (size * shortcut.width), 2)
+
+    def one_pass(some: list[slice]) -> Iterator[T]:
+        def passed(share: float) -> None:
+            done((some[0].start + share * (some[-1].stop - some[0].start)) / draws)
+
+        sums = shortcut.drawn(plan, some, passed) if table is None else lambda part: plan.many(part) @ table
+        for place, found in enumerate(thread_map(lambda part: work(part, sums(part)), some), 1):
+            yield found
+            passed((blocks - 1 + place / len(some)) / blocks)
+
+    return chain.from_iterable(one_pass(parts[run]) for run in spans(len(parts), kept))
 
 
 def draw(weighting: Weighting, cases: Cases) -> Drawn:
     """Refit the weights on each draw."""
     refitter, pairs, draws = _planned(weighting, cases)
-    cases, n, task = refitter.cases, len(weighting.fit.names), say("Bootstrap")
-    plan, shortcut = Draws(cases.size, weighting.fit.recipe.seed), refitter.shortcut
+    cases, shortcut, done = refitter.cases, refitter.shortcut, partial(progress.advance, say("Bootstrap"))
+    plan = Draws(cases.size, weighting.fit.recipe.seed)
     if cases.codes is not None:
         shortcut, pairs = (own if own and _by_units(cases, own) else None for own in (shortcut, pairs))
-    run = GROUP * int(np.clip(STACK_CELLS // (n * n * GROUP), 1, 5))
-    summers = {own.gaps: (own, _summer(own, cases, plan, run)) for own in filter(None, (shortcut, pairs))}
-    widest = max((own.width for own, _ in summers.values()), default=0)
-    size = GROUP * int(np.clip(8_000_000 // widest // GROUP, 1, DRAWS // GROUP)) if widest else GROUP
+
+    def counts(first: int, member: int) -> Ints:
+        picked: Ints = cases.of_rows(plan.one(first + member))
+        return picked
+
+    def refit(summer: Shortcut, part: slice, sums: Floats) -> tuple[list[Refits], list[Refits]]:
+        own, paired = [], []
+        for run in spans(len(sums), max(STACK_CELLS // len(weighting.fit.names) ** 2, GROUP)):
+            stack = summer.stack(sums[run])
+            if shortcut and summer.gaps == shortcut.gaps:
+                own.append(refitter.from_moments(stack, partial(counts, part.start + run.start)))
+            if pairs and summer.gaps:
+                paired.append(refitter.on_pairs(stack))
+        return own, paired
+
     parts, paired = list[Refits](), list[Refits]()
-    for span in spans(draws, size if shortcut else min(size, 4 * GROUP)):
-
-        def done(share: float, span: slice = span) -> None:
-            progress.advance(task, (span.start + 0.9 * share * (span.stop - span.start)) / draws)
-
-        def counts(member: int, span: slice = span) -> Ints:
-            picked: Ints = cases.of_rows(plan.one(span.start + member))
-            return picked
-
-        totals = {gaps: summer(span, done) for gaps, (_, summer) in summers.items()}
-
-        def refit(some: slice, totals: dict[bool, Floats] = totals) -> tuple[Refits | None, Refits | None]:
-            stacks: dict[bool, Stack] = {gaps: own.stack(totals[gaps][some]) for gaps, (own, _) in summers.items()}
-            return (
-                shortcut and refitter.from_moments(stacks[shortcut.gaps], lambda member: counts(some.start + member)),
-                pairs and refitter.on_pairs(stacks[True]),
-            )
-
-        for own, on_pairs in thread_map(refit, spans(span.stop - span.start, run)):
-            parts += [own] if own else []
-            paired += [on_pairs] if on_pairs else []
-        if not shortcut:
-            parts.append(refitter.from_rows(range(span.stop - span.start), counts))
-        progress.advance(task, span.stop / draws)
+    for summer in {own.gaps: own for own in (pairs, shortcut) if own}.values():
+        for own, on_pairs in _summed(summer, cases, draws, partial(refit, summer), done):
+            parts += own
+            paired += on_pairs
+    for span in [] if shortcut else spans(draws, GROUP):
+        parts.append(refitter.from_rows(range(span.stop - span.start), partial(counts, span.start)))
+        done(span.stop / draws)
     return Drawn(refitter, Refits.join(parts), Refits.join(paired) if paired else None)

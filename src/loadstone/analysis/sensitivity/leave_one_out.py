@@ -68,7 +68,7 @@ class LeaveOneOut(OnWeights):
 
             if stack is None:
                 return refitter.from_rows(range(run.stop - run.start), counts)
-            return refitter.from_moments(stack(run), counts, near=weighting.n_components)
+            return refitter.from_moments(stack(run), counts)
 
         runs, parts = spans(len(chosen), 2 * STACK_CELLS // len(fit.names) ** 2 if stack else GROUP), []
         for part in thread_map(refit, runs) if stack else map(refit, runs):

@@ -22,6 +22,7 @@ from loadstone.methods.retention import KAISER
 from loadstone.methods.weighting import OECD
 from loadstone.numerics import nearby
 from loadstone.numerics.arrays import Floats, Ints, Mask
+from loadstone.numerics.leading import leading
 from loadstone.numerics.moments import Moments, correlations
 from loadstone.numerics.scaling import spread_of
 from loadstone.numerics.spectrum import Spectrum
@@ -70,6 +71,10 @@ class Refits(NamedTuple):
 
     def at(self, index: Any) -> Refits:
         return Refits._make(own[index] for own in self)
+
+    def among(self, places: Mask, others: Refits) -> Refits:
+        """These at some places, and the others at the rest."""
+        return Refits.join([self, others]).at(np.argsort(np.argsort(~places, kind="stable")))
 
 
 class Marker(NamedTuple):
@@ -126,36 +131,35 @@ class Refitter:
             weighing *= self.fit.recipe.draws or DRAWS
         return weighing + 2e-4 + seconds_to_fit(self.fit)
 
-    def from_moments(self, stack: Stack, counts: Callable[[int], Ints], near: int | None = None) -> Refits:
-        """Refit a stack. A member whose moments cancelled is refitted from its rows, with ``counts(member)``.
-
-        `near` is the q of the whole fit, if the members lie near it and only their leading eigenvalues are wanted.
-        """
-        fit, recipe, weigher, parts = self.fit, self.fit.recipe, self.weigher, []
+    def from_moments(self, stack: Stack, counts: Callable[[int], Ints]) -> Refits:
+        """Refit a stack. A member whose moments cancelled is refitted from its rows, with ``counts(member)``."""
         moments, cancelled = stack.moments, stack.cancelled
-        m = fit.m - (len(self.cases.positions) - int(moments.count[0]))
-        easy, flat = np.zeros_like(cancelled), weigher.reads_spectrum
-        if near and 4 * near <= len(fit.names) < self.cases.size and flat and recipe.rule.step is KAISER:
-            easy, spectrum, q = self._leading(stack, near)
-            if spectrum:
-                some = moments.at(slice(None) if easy.all() else easy)
-                parts.append(self._record(fit, weigher._replace(counts=(q,)), some, spectrum, m))
-        if (rest := ~easy & ~cancelled).any():
-            some = moments.at(slice(None) if rest.all() else rest)
-            parts.append(self._record(fit, weigher, some, DECOMPOSE(some) if flat else None, m))
-        if cancelled.any():
-            parts.append(self.from_rows(np.flatnonzero(cancelled).tolist(), counts))
-        order = np.argsort(np.argsort(rest + 2 * cancelled, kind="stable"))
-        return parts[0] if len(parts) == 1 else Refits.join(parts).at(order)
+        m = self.fit.m - (len(self.cases.positions) - int(moments.count[0]))
+        if not cancelled.any():
+            return self._weighed(moments, m, stack.lost)
+        by_rows = self.from_rows(np.flatnonzero(cancelled).tolist(), counts)
+        return by_rows if cancelled.all() else by_rows.among(cancelled, self._weighed(moments.at(~cancelled), m))
 
-    def _leading(self, stack: Stack, q: int) -> tuple[Mask, Spectrum | None, Any]:
-        """The members that need no full decomposition, their leading components, and how many of those they keep."""
-        known, kaiser = self.fit.spectrum, not self.fit.recipe.n_components
-        if stack.lost is not None and known.size >= nearby.LEAST_DOWNDATED and not stack.cancelled.any():
-            return nearby.downdated(stack.lost * self.fit.core.inverse_lengths, known, q, kaiser)
-        matrices = correlations(stack.moments)
-        easy = nearby.steady(matrices, known, q, kaiser) & ~stack.cancelled
-        return easy, nearby.leading(matrices[slice(None) if easy.all() else easy], known, q) if easy.any() else None, q
+    def _weighed(self, moments: Moments, m: float, lost: Floats | None = None) -> Refits:
+        """Only the members whose leading components cannot be had alone are decomposed in full."""
+        fit, weigher = self.fit, self.weigher
+        solved, spectrum = self._leading(moments, lost)
+        if spectrum is None:
+            return self._record(fit, weigher, moments, DECOMPOSE(moments) if weigher.reads_spectrum else None, m)
+        if solved.all():
+            return self._record(fit, weigher, moments, spectrum, m)
+        found, rest = self._record(fit, weigher, moments.at(solved), spectrum, m), moments.at(~solved)
+        return found.among(solved, self._record(fit, weigher, rest, DECOMPOSE(rest), m))
+
+    def _leading(self, moments: Moments, lost: Floats | None) -> tuple[Mask, Spectrum | None]:
+        known, recipe = self.fit.spectrum, self.fit.recipe
+        q, kaiser = recipe.n_components or int(KAISER(known)), not recipe.n_components
+        counted = recipe.rule.step is KAISER or not kaiser
+        if not (self.weigher.reads_spectrum and counted and 4 * q <= known.size < moments.count.min()):
+            return np.zeros(len(moments.count), dtype=bool), None
+        if lost is not None and known.size >= nearby.LEAST_DOWNDATED:
+            return nearby.downdated(lost * self.fit.core.inverse_lengths, known, q, kaiser)
+        return leading(correlations(moments), known.axes(), q, kaiser)
 
     def on_pairs(self, stack: Stack) -> Refits:
         """Refit a stack of tables with filled gaps on their pairwise correlations, where those are defined."""
@@ -163,9 +167,7 @@ class Refitter:
         moments, defined = stack.paired()
         if not defined.any():
             return self._nothing(0)
-        moments, weigher = moments.at(slice(None) if defined.all() else defined), self.weigher
-        spectrum = DECOMPOSE(moments) if weigher.reads_spectrum else None
-        return self._record(self.fit, weigher, moments, spectrum, self.fit.m)
+        return self._weighed(moments if defined.all() else moments.at(defined), self.fit.m)
 
     def from_rows(self, members: Sequence[int], counts: Callable[[int], Ints]) -> Refits:
         """Refit from scratch, with each of the fitted rows taken ``counts(member)`` times."""

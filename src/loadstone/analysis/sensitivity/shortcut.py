@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from loadstone.numerics import sums
 from loadstone.numerics.arrays import Floats, Ints, Mask, ratio
 from loadstone.numerics.gaps import PairMoments
 from loadstone.numerics.moments import CANCELLED, Moments
-from loadstone.numerics.resampling import BLOCK_ROWS, GROUP, Draws
+from loadstone.numerics.resampling import BLOCK_ROWS, Draws
 from loadstone.numerics.threads import spans, thread_map
 
 _UNIT_BLOCK_CELLS = 2_500_000
@@ -68,24 +69,23 @@ class Shortcut(NamedTuple):
         if len(rows):
             yield rows, weights
 
-    def drawn(self, plan: Draws, run: int, span: slice, done: Callable[[float], None]) -> Floats:
-        """The sums of some draws of rows, from one pass. A thread takes `run` of them at a time."""
-        draws = span.stop - span.start
-        groups = {start: plan.block_totals((span.start + start) // GROUP) for start in range(0, draws, GROUP)}
-        totals = np.zeros((draws, self.width))
+    def drawn(self, plan: Draws, parts: list[slice], done: Callable[[float], None]) -> Callable[[slice], Floats]:
+        """From one pass, what gives the sums of each of some `parts` of the draws of rows, once.
+
+        The last block is added only then, so the sums of a table of one block are never all kept.
+        """
+        earlier = dict[int, Floats]()
+
+        def summed(block: int, terms: sums.RowTerms, part: slice) -> Floats:
+            own = steps.BOOTSTRAP(plan.counts(part, block), terms)
+            return np.add(own, earlier.pop(part.start), out=own) if block else own
+
         for block, (rows, weights) in enumerate(self.blocks()):
-            terms = sums.RowTerms(self.fit.core.centre(rows), weights, self.gaps)
-
-            def add(some: slice, block: int = block, terms: sums.RowTerms = terms) -> None:
-                counts = np.empty((some.stop - some.start, len(terms.weights)))
-                for start in range(some.start, some.stop, GROUP):
-                    own = counts[start - some.start :][:GROUP]
-                    plan.counts((span.start + start) // GROUP, block, groups[start], own)
-                totals[some] += steps.BOOTSTRAP(counts, terms)
-
-            list(thread_map(add, spans(draws, 10 * GROUP if draws > 20 * GROUP else run)))
-            done(min((block + 1) * BLOCK_ROWS / plan.m, 1))
-        return totals
+            add = partial(summed, block, sums.RowTerms(self.fit.core.centre(rows), weights, self.gaps))
+            if (block + 1) * BLOCK_ROWS < plan.m:
+                earlier.update(zip((part.start for part in parts), thread_map(add, parts), strict=True))
+                done((block + 1) * BLOCK_ROWS / plan.m)
+        return add
 
     def _sums(self, rows: Floats, weights: Floats, codes: Ints, units: int) -> Floats:
         return sums.unit_sums(self.fit.core.centre(rows), weights, codes, units, self.gaps)

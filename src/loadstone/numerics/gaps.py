@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.numerics.arrays import Floats, Mask, diagonal, outer, ratio
-from loadstone.numerics.moments import Moments, moments_of, power_scale
+from loadstone.numerics.moments import CANCELLED, Moments, moments_of, power_scale, variations
 from loadstone.numerics.retention import null_cost, null_eigenvalues, parallel
 from loadstone.numerics.spectrum import Spectrum, decompose
 from loadstone.numerics.threads import spans
@@ -86,6 +86,27 @@ def pairwise_correlations(pairs: PairMoments) -> Floats:
     lengths = np.sqrt(np.maximum(pairs.squares, 0))
     varying = pairs._moments(pairs.cross).varying
     return ratio(pairs.cross, lengths * lengths.mT) * (varying[..., None, :] & varying[..., None])
+
+
+def filled_downdate(whole: Moments, pairs: PairMoments, rows: Floats, weights: Floats) -> tuple[Moments, Mask]:
+    """`variations` of a mean-filled table without each of `rows` in turn, whose gaps the new means then fill.
+
+    `whole` has the moments of the filled table, and `pairs` those of its cells, in the same units.
+    """
+    assert whole.cross is not None
+    present, means = ~np.isnan(rows), diagonal(pairs.offset)[:, None]
+    apart, left = np.where(present, whole.centre(rows), 0.0), diagonal(pairs.weight) - present * weights[:, None]
+    shift = apart * -ratio(weights[:, None], left)
+    lost = (apart - shift) * np.sqrt(weights)[:, None]
+    half = pairs.weight / 2 * shift[..., None]  # half of the change in the products, as each column's mean moves
+    half -= pairs.weight * (pairs.offset - means)
+    half *= shift[:, None]
+    cross = np.einsum("ij,ik->ijk", lost, -lost)
+    for term in (whole.cross, half, half.mT):
+        cross += term
+    counts = whole.count - 1, whole.weight - weights, whole.weight_squares - weights * weights
+    moments, cancelled = variations(whole, counts, shift, cross, whole.squares)
+    return moments, cancelled | (left <= CANCELLED**0.5 * diagonal(pairs.weight)).any(axis=1)
 
 
 def pair_moments(values: Floats, weights: Floats | None) -> PairMoments:

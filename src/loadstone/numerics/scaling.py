@@ -8,7 +8,7 @@ import numpy as np
 
 from loadstone.numerics.arrays import Floats, ratio
 from loadstone.numerics.moments import Moments
-from loadstone.numerics.scoring import midranks
+from loadstone.numerics.scoring import middle_places
 
 FLOOR = 0.01
 """The merit of the worst observed value, where a 0 would wipe out a product."""
@@ -34,12 +34,19 @@ class Scaling(NamedTuple):
     def merits(self, rows: Floats) -> Floats:
         """(…, rows, n). A gap stays NaN."""
         if self.knots is not None:
-            columns = [np.interp(rows[..., j], *knots) for j, knots in enumerate(self.knots)]
+            columns = [_interpolated(rows[..., j], knots) for j, knots in enumerate(self.knots)]
             rows = np.where(np.isnan(rows), np.nan, np.stack(columns, axis=-1))
         merits: Floats = (rows - self.centre[..., None, :]) * self.slope[..., None, :]
         if self.base.any():
             merits += self.base[..., None, :]
         return merits if self.bounds is None else np.clip(merits, self.bounds[0], self.bounds[1], out=merits)
+
+
+def _interpolated(values: Floats, knots: Floats) -> Floats:
+    """Among many knots, values are found far sooner in order."""
+    order, found = np.argsort(values, axis=None), np.empty(values.size)
+    found[order] = np.interp(values.take(order), *knots)
+    return found.reshape(values.shape)
 
 
 class Spread(NamedTuple):
@@ -132,9 +139,9 @@ def ranked(spread: Spread, directions: Floats) -> Scaling:
     for column in values.T:
         present = ~np.isnan(column)
         own = np.ones(present.sum()) if weights is None else weights[present] / weights[present].mean()
-        ranks = midranks(column[present, None], own)[:, 0]
-        distinct, first = np.unique(column[present], return_index=True)
-        knots.append(np.array([distinct, ranks[first]]))
+        distinct, inverse = np.unique(column[present], return_inverse=True)
+        knots.append(np.array([distinct, middle_places(np.bincount(inverse, own))]))
+        ranks = knots[-1][1, inverse]
         means.append(own @ ranks / own.sum())
         deviations.append(np.sqrt(ratio(own @ (ranks - means[-1]) ** 2, own.sum() - own @ own / own.sum())))
     slope = ratio(directions * (np.atleast_2d(spread.deviations).max(axis=0) > 0), np.array(deviations))

@@ -84,13 +84,14 @@ def topsis_parts(merits: Floats, weights: Floats, ideals: Ideals) -> Floats:
 
 def ranks(scores: Floats) -> Ints:
     """1 for the highest score. Equal scores share a rank and the next ranks are skipped (1, 2, 2, 4)."""
-    order = np.argsort(-scores, axis=-1)
-    ordered = np.take_along_axis(scores, order, axis=-1)
-    fresh = np.diff(ordered, axis=-1, prepend=np.inf) < -TIE
-    places = np.maximum.accumulate(fresh * np.arange(1, scores.shape[-1] + 1), axis=-1)
-    found = np.empty_like(places)
-    np.put_along_axis(found, order, places, axis=-1)
-    return found
+    m, order = scores.shape[-1], np.argsort(-scores, axis=-1)
+    order += m * np.arange(np.prod(scores.shape[:-1], dtype=int)).reshape(*scores.shape[:-1], 1)
+    ordered, places = scores.take(order), np.arange(1, m + 1)
+    fresh = np.ones(scores.shape, dtype=bool)
+    np.less(np.diff(ordered), -TIE, out=fresh[..., 1:])
+    found = np.empty(scores.size, dtype=np.intp)
+    found[order] = places if fresh.all() else np.maximum.accumulate(fresh * places, axis=-1)
+    return found.reshape(scores.shape)
 
 
 def cut_points(scores: Floats, weights: Floats | None, groups: int) -> Floats:
@@ -112,9 +113,13 @@ def midranks(values: Floats, weights: Floats | None) -> Floats:
     ranked = np.empty(values.shape, order="F")
     for j in range(values.shape[1]):
         inverse = np.unique(values[:, j], return_inverse=True)[1]
-        mass = np.bincount(inverse, weights)
-        ranked[:, j] = (np.cumsum(mass) - (mass - 1) / 2)[inverse]
+        ranked[:, j] = middle_places(np.bincount(inverse, weights))[inverse]
     return ranked
+
+
+def middle_places(masses: Floats | Ints) -> Floats:
+    """The rank that the rows of each distinct value share, from how many rows each has."""
+    return np.cumsum(masses, dtype=np.float64) - (masses - 1) / 2
 
 
 def rank_correlations(scores: Floats) -> Floats:

@@ -61,16 +61,18 @@ class RowTerms:
 
 def drawn_sums(counts: Floats, block: RowTerms) -> Floats:
     """(draws, width): each draw's sums over a block of rows."""
-    parts, n = [counts @ block.terms.T], block.centred.shape[1]
+    n, sums = block.centred.shape[1], np.empty((len(counts), width(block.centred.shape[1], bool(block.lacking))))
+    np.matmul(counts, block.terms.T, out=sums[:, : len(block.terms)])
     if n > _PRODUCT_COLUMNS:
-        parts.append(products := np.empty((len(counts), n * (n + 1) // 2)))
-        for own, picked in zip(products, counts * block.weights, strict=True):
+        for own, picked in zip(sums[:, len(block.terms) : width(n, False)], counts * block.weights, strict=True):
             chosen = np.flatnonzero(picked)
             rows = block.centred[chosen]
             rows *= np.sqrt(picked[chosen])[:, None]
             rows.T.dot(rows).take(_triangle(n)[0], out=own, mode="clip")
-    parts += [counts.take(rows, axis=1) @ block.gap_terms[rows] for rows in block.lacking]
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+    for j, rows in enumerate(block.lacking):
+        start = width(n, False) + j * (3 * n + 1)
+        np.matmul(counts.take(rows, axis=1), block.gap_terms[rows], out=sums[:, start : start + 3 * n + 1])
+    return sums
 
 
 def unit_sums(centred: Floats, weights: Floats, codes: Ints, units: int, gaps: bool) -> Floats:

@@ -16,6 +16,7 @@ from loadstone.analysis.fitting.retention import DRAWS
 from loadstone.analysis.ranking.fitting import negative_criteria
 from loadstone.analysis.sensitivity.comparison import Comparison, can_prepare_again, index_with
 from loadstone.analysis.sensitivity.ranks import affordable_draws
+from loadstone.analysis.sensitivity.refits import shared_out
 from loadstone.analysis.sensitivity.rivals import Rivals
 from loadstone.analysis.sensitivity.variants import Variants
 from loadstone.analysis.weights.levels import Weighed, Weigher
@@ -154,26 +155,29 @@ class _Runs:
         weighed = self._weighed(setting) or self._weighed(setting._replace(components=0))
         return weighed.shares if weighed else None
 
-    def ranks(self, settings: Sequence[Setting], factors: Floats | None = None) -> Ints:
+    def ranks(self, settings: Sequence[Setting], factors: Floats) -> Ints:
         """(settings, followed rows), with each weight times its factor. Every setting must have `shares`."""
         rivals, groups = self.rivals, dict[tuple[Any, ...], list[int]]()
-        ranks, shares = (
+        ranks, branches = (
             np.empty((len(settings), len(rivals.positions)), np.intp),
-            np.array([*map(self.shares, settings)]),
+            rivals.ranking.weighting.tree.branches,
         )
-        if factors is not None:
-            shares = steps.CHOICES(
-                shares, factors, [branch.members for branch in rivals.ranking.weighting.tree.branches]
-            )
+        shares = steps.CHOICES(np.array([*map(self.shares, settings)]), factors, [own.members for own in branches])
         for place, setting in enumerate(settings):
             groups.setdefault(setting[:4], []).append(place)
-        for done, ((outliers, gaps, method, scaling), places) in enumerate(groups.items(), 1):
+
+        def rank(task: tuple[Fit, list[int]]) -> None:
+            fit, places = task
+            ranks[places] = rivals.ranked(fit, index_with(fit, shares[places], None))
+
+        tasks = []
+        for (outliers, gaps, method, scaling), places in groups.items():
             prepared = self.prepared(outliers, gaps)
             assert prepared is not None
             fit = under(prepared, method=method, normalize=scaling)
-            for run in rivals.runs(len(places)):
-                ranks[places[run]] = rivals.ranked(fit, index_with(fit, shares[places[run]], None))
-            progress.advance(say("Ranking under other choices"), done / len(groups))
+            tasks += [(fit, places[run]) for run in rivals.runs(len(places))]
+        for done, _ in enumerate(shared_out(rivals.ranking.fit, rank, tasks), 1):
+            progress.advance(say("Ranking under other choices"), done / len(tasks))
         return ranks
 
 
@@ -246,7 +250,7 @@ def _shifts(runs: _Runs, options: _Options, factors: Floats) -> list[Shift]:
             [(POLICIES[str(key)].label, own._replace(gaps=key)) for key in options.gaps[1:]],
         ),
     ]
-    before, found = runs.rivals.ranks, []
+    shown, settings = [], list[Setting]()
     for choice, label, entries in others:
         allowed = [
             (name, s) for name, s in entries if s.scaling in runs.scalings(*s[:3]) and runs.shares(s) is not None
@@ -254,10 +258,16 @@ def _shifts(runs: _Runs, options: _Options, factors: Floats) -> list[Shift]:
         if choice == "components":
             allowed = [(name, s) for name, s in allowed if not np.array_equal(runs.shares(s), runs.shares(own))]  # type: ignore[arg-type]
         if allowed:
-            names, settings = zip(*allowed, strict=True)
-            found.append(Shift(choice, label, list(names), float(np.abs(runs.ranks(settings) - before).mean())))
-    moved = float(np.abs(runs.ranks([own] * len(factors), factors) - before).mean())
-    found.append(Shift("weights", say("Weights"), [say("each within ±{share:.0%}", share=SPREAD)], moved))
+            shown.append(
+                (choice, label, [name for name, _ in allowed], slice(len(settings), len(settings) + len(allowed)))
+            )
+            settings += [setting for _, setting in allowed]
+    shown.append(
+        ("weights", say("Weights"), [say("each within ±{share:.0%}", share=SPREAD)], slice(len(settings), None))
+    )
+    every = np.vstack([np.ones((len(settings), factors.shape[1])), factors])
+    moved = np.abs(runs.ranks([*settings, *[own] * len(factors)], every) - runs.rivals.ranks)
+    found = [Shift(choice, label, names, float(moved[run].mean())) for choice, label, names, run in shown]
     return sorted(found, key=lambda shift: -shift.places)
 
 

@@ -12,7 +12,7 @@ from loadstone.analysis.ranking.fitting import fitted_index, fitted_spread, inde
 from loadstone.analysis.ranking.index import Index
 from loadstone.analysis.sensitivity.bootstrap import Bootstrap
 from loadstone.analysis.sensitivity.leave_one_out import LeaveOneOut
-from loadstone.analysis.sensitivity.refits import Marker, Refits
+from loadstone.analysis.sensitivity.refits import Marker, Refits, shared_out
 from loadstone.analysis.sensitivity.rivals import Rivals, prepared_rows
 from loadstone.analysis.weights.levels import Weighed
 from loadstone.errors import DataError
@@ -26,6 +26,7 @@ from loadstone.results.labelled import Table
 
 MOST_RANKED_CELLS = 1_500_000
 LEAST_RANKED_DRAWS = 100
+_SCORED_CELLS = 500_000
 
 
 class Reversals(NamedTuple):
@@ -56,10 +57,14 @@ def rank_intervals(rivals: Rivals, bootstrap: Bootstrap) -> Table:
     fit, refits = rivals.ranking.fit, bootstrap.drawn.mixed
     draws = 0 if bootstrap.withheld else affordable_draws(rivals, len(refits.q))
     ranks, spread = np.empty((draws, len(rivals.positions)), dtype=np.intp), fitted_spread(fit, ranged=True)
-    for run in rivals.runs(draws, rivals.ranking.standing.index.aggregation.folds):
+
+    def rank(run: slice) -> int:
         # A draw may take logarithms where the whole table winsorises, so its means and deviations do not carry over.
         ranks[run] = rivals.ranked(fit, _stacked(rivals, refits.at(run), spread, not fit.recipe.winsorise))
-        progress.advance(say("Ranking in each draw"), run.stop / draws)
+        return run.stop
+
+    for done in shared_out(fit, rank, rivals.runs(draws, rivals.ranking.standing.index.aggregation.folds)):
+        progress.advance(say("Ranking in each draw"), done / draws)
     low, high = rank_quantiles(ranks, [0.025, 0.975])
     first = (ranks == 1).mean(axis=0) if draws else low
     return Table.of(rivals.names, {"rank": rivals.ranks, "low": low, "high": high, "first": first}, "label")
@@ -91,8 +96,8 @@ def reversals(rivals: Rivals, left_out: LeaveOneOut) -> Reversals:
     filler = fit.summary.sample.screen.filler
     values = rivals.values(fit)[: len(leaders)]
     gaps = np.isnan(prepared_rows(fit.original, leaders)) if filler else np.zeros(1, dtype=bool)
-    pairs, winners, changed = [], [], []
-    for run in spans(len(left_out.chosen), 1_000_000 // (len(leaders) * max(len(leaders), values.shape[1]))):
+
+    def scored(run: slice) -> Floats:
         refits = left_out.refits.at(run)
         scores = np.array(refits.marks)
         if (by_moments := np.isnan(scores).all(axis=1) & refits.usable).any():
@@ -104,15 +109,23 @@ def reversals(rivals: Rivals, left_out: LeaveOneOut) -> Reversals:
             )
             rows = np.where(gaps, some.means[:, None], values) if gaps.any() else values
             scores[by_moments] = _stacked(rivals, some, own).scores(rows)
-        scores[owners == np.arange(run.start, run.stop)[:, None]] = np.nan
-        swapped = (before[:, None] < before) & (scores[:, :, None] + TIE < scores[:, None, :])
-        pairs.append(np.count_nonzero(swapped, axis=(1, 2)))
-        present = ~np.isnan(scores)
-        scores[~present] = -np.inf
-        first = (scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
-        winners += [rivals.names[i] if known else None for i, known in zip(first, present.sum(axis=1), strict=True)]
-        changed += ((before[first] > before[present.argmax(axis=1)]) & present[:, 0]).tolist()
-    return Reversals(np.concatenate(pairs), winners, changed)
+        return scores
+
+    scores = np.concatenate(list(shared_out(fit, scored, spans(len(left_out.chosen), _SCORED_CELLS // values.size))))
+    scores[owners == np.arange(len(scores))[:, None]] = np.nan
+    pairs, present = _swaps(before, scores), ~np.isnan(scores)
+    scores[~present] = -np.inf
+    first = (scores >= scores.max(axis=1, keepdims=True) - TIE).argmax(axis=1)
+    winners = [rivals.names[i] if known else None for i, known in zip(first, present.any(axis=1), strict=True)]
+    return Reversals(pairs, winners, ((before[first] > before[present.argmax(axis=1)]) & present[:, 0]).tolist())
+
+
+def _swaps(before: Ints, scores: Floats) -> Ints:
+    """In each set of scores, how many pairs go against their ranks `before`. Most lie too far apart ever to do so."""
+    least, most = np.fmin.reduce(scores), np.fmax.reduce(scores)
+    ahead, behind = np.nonzero((before[:, None] < before) & (least[:, None] + TIE < most))
+    parts = (scores[run] for run in spans(len(scores), _SCORED_CELLS // max(len(ahead), 1)))
+    return np.concatenate([np.count_nonzero(own[:, ahead] + TIE < own[:, behind], axis=1) for own in parts])
 
 
 def _owners(left_out: LeaveOneOut, places: Ints, rows: Ints) -> Ints:

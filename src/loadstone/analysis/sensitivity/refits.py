@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -33,6 +33,10 @@ BUDGET_SECONDS = 4.0
 MOST_KEPT_CELLS = 25_000_000
 STACK_CELLS = 120_000
 """A stack of matrices of this size stays in cache."""
+_SHARED_CELLS = 20_000
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 class Refits(NamedTuple):
@@ -185,8 +189,7 @@ class Refitter:
                     raise
                 return self._nothing()
 
-        large = len(positions) * len(self.fit.criteria) > 20_000 and sample.source.kind == "memory"
-        return Refits.join(list(thread_map(refit, members) if large else map(refit, members)))
+        return Refits.join(list(shared_out(self.fit, refit, members)))
 
     @cached_property
     def weigher(self) -> Weigher:
@@ -224,6 +227,12 @@ class Refitter:
         if self.marker and not stack and usable[0]:
             found.marks[0] = self.marker.score(fit, weighed)
         return found
+
+
+def shared_out(fit: Fit, work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:
+    """The `work` on each item: on all cores, if it is done on a table in memory that is large enough to repay them."""
+    large = fit.n_rows * len(fit.criteria) > _SHARED_CELLS and fit.original.source.kind == "memory"
+    return thread_map(work, items) if large else map(work, items)
 
 
 def seconds_to_weigh(weigher: Weigher, fit: Fit, ways: int = 0, stacked: bool = False) -> float:

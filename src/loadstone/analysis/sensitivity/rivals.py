@@ -26,7 +26,7 @@ MOST_FOLLOWED, MOST_HELD_CELLS = 100_000, 12_000_000
 """Every row of a table up to this size gets its ranges of ranks. Of a larger one, the best `LEADERS` do."""
 MOST_PAIRED, LEADERS = 300, 100
 """Up to the first number, the order of every pair of alternatives is watched; of more, that of the best."""
-_STACK_CELLS = 2_000_000
+_LEAST_STACK_CELLS, _STACK_CELLS = 400_000, 2_000_000
 _CORRELATED_ROWS = 10_000
 
 
@@ -93,12 +93,10 @@ class Rivals:
     def runs(self, indices: int, plain: bool = True) -> list[slice]:
         """How a stack of indices is split for scoring. One that is not `plain` lays out every row's values for each."""
         rows = len(self.positions) if self.everyone else 8192
-        return spans(
-            indices,
-            _STACK_CELLS
-            // rows
-            // (len(self.ranking.weighting.tree.branches) if plain else len(self.ranking.criteria)),
+        size = (
+            _STACK_CELLS // rows // (len(self.ranking.weighting.tree.branches) if plain else len(self.ranking.criteria))
         )
+        return spans(indices, min(size, max(-(-indices // 2), _LEAST_STACK_CELLS // rows)))
 
     def ranked(self, fit: Fit, index: Index) -> Ints:
         """(…, followed): their ranks among all rows, under an index or a stack of them."""

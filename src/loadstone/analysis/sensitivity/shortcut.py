@@ -13,7 +13,7 @@ from loadstone.methods import sensitivity as steps
 from loadstone.methods.correlation import PAIRWISE, REPAIR
 from loadstone.numerics import sums
 from loadstone.numerics.arrays import Floats, Ints, Mask, ratio
-from loadstone.numerics.gaps import PairMoments
+from loadstone.numerics.gaps import PairMoments, filled_downdate
 from loadstone.numerics.moments import CANCELLED, Moments
 from loadstone.numerics.resampling import BLOCK_ROWS, Draws
 from loadstone.numerics.threads import spans, thread_map
@@ -100,14 +100,17 @@ class Shortcut(NamedTuple):
     def without(self, places: Ints) -> Callable[[slice], Stack]:
         """From one pass, what gives the moments without each of a run of cases. `places` numbers the rows' cases."""
         fit, total, kept = self.fit, np.zeros(self.width), []
-        single = not self.gaps and places.max() + 1 == np.count_nonzero(places >= 0)
+        single = not fit.keeps_gaps and places.max() + 1 == np.count_nonzero(places >= 0)
         for span, (rows, weights) in zip(spans(len(places), BLOCK_ROWS), self.blocks(), strict=True):
-            if not single:
+            if self.gaps or not single:
                 total += self._sums(rows, weights, np.zeros(len(weights), dtype=np.intp), 1)[0]
             chosen = places[span] >= 0
             kept.append((rows[chosen], weights[chosen], places[span][chosen]))
         order = np.argsort(np.concatenate([part[2] for part in kept]), kind="stable")
         rows, masses, codes = (np.concatenate(parts)[order] for parts in zip(*kept, strict=True))
+        if single and self.gaps:
+            pairs = PairMoments._make(own[0] for own in sums.summed_pairs(fit.core, total[None], 1.0)[0])
+            return lambda run: Stack(*filled_downdate(fit.core, pairs, rows[run], masses[run]))
 
         def stack(run: slice) -> Stack:
             if single:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from loadstone.analysis.fitting.fit import Fit
 from loadstone.analysis.fitting.reruns import under, without_criterion
 from loadstone.analysis.ranking.compared import lacks_directions
-from loadstone.analysis.sensitivity.refits import seconds_to_fit, seconds_to_weigh
+from loadstone.analysis.sensitivity.refits import seconds_to_fit, seconds_to_weigh, shared_out
 from loadstone.analysis.weights.declared import has_own_weights, known_signs
 from loadstone.analysis.weights.levels import Weighed, Weigher
 from loadstone.analysis.weights.result import Weighting
@@ -130,7 +131,7 @@ def _by_criterion(weighting: Weighting, sampled: list[Words]) -> list[Variant]:
     heaviest = np.sort(np.argsort(-weighting.weights.array[fit.varying], kind="stable")[:most])
     if 0 < len(heaviest) < n:
         sampled.append(say("Only the {n} criteria with most weight were left out in turn.", n=most))
-    return [_without(fit, j) for j in heaviest.tolist()]
+    return list(shared_out(fit, partial(_without, fit), heaviest.tolist()))
 
 
 def _by_scheme(weighting: Weighting, sampled: list[Words]) -> list[Variant]:

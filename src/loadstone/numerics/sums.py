@@ -69,9 +69,9 @@ def drawn_sums(counts: Floats, block: RowTerms) -> Floats:
             rows = block.centred[chosen]
             rows *= np.sqrt(picked[chosen])[:, None]
             rows.T.dot(rows).take(_triangle(n)[0], out=own, mode="clip")
-    for j, rows in enumerate(block.lacking):
+    for j, lacking in enumerate(block.lacking):
         start = width(n, False) + j * (3 * n + 1)
-        np.matmul(counts.take(rows, axis=1), block.gap_terms[rows], out=sums[:, start : start + 3 * n + 1])
+        np.matmul(counts.take(lacking, axis=1), block.gap_terms[lacking], out=sums[:, start : start + 3 * n + 1])
     return sums
 
 

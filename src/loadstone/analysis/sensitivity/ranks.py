@@ -61,7 +61,7 @@ def rank_intervals(rivals: Rivals, bootstrap: Bootstrap) -> Table:
     def rank(run: slice) -> int:
         # A draw may take logarithms where the whole table winsorises, so its means and deviations do not carry over.
         ranks[run] = rivals.ranked(fit, _stacked(rivals, refits.at(run), spread, not fit.recipe.winsorise))
-        return run.stop
+        return int(run.stop)
 
     for done in shared_out(fit, rank, rivals.runs(draws, rivals.ranking.standing.index.aggregation.folds)):
         progress.advance(say("Ranking in each draw"), done / draws)

@@ -17,6 +17,9 @@ MOST_STEPS = 11
 """A scale has at most so many answers."""
 FEWEST_ITEMS = 3
 """So many columns that share their answers are a questionnaire's items."""
+FEWEST_GRADES = 4
+"""So many answers that items share are ratings, in any language."""
+SHOWN_END = 30
 _SCALES = [
     [fold(level).replace("_", " ") for level in scale.split()]
     for scale in (
@@ -31,7 +34,25 @@ _SCALES = [
         "çok_kötü kötü orta iyi çok_iyi",
         "nizak srednji visok",
         "низкий средний высокий",
+        """totalmente_en_desacuerdo muy_en_desacuerdo en_desacuerdo neutral indiferente ni_de_acuerdo_ni_en_desacuerdo
+        de_acuerdo muy_de_acuerdo totalmente_de_acuerdo""",
+        "nunca casi_nunca raramente a_veces às_vezes frecuentemente frequentemente casi_siempre siempre sempre",
+        """discordo_totalmente discordo discordo_parcialmente neutro indiferente concordo_parcialmente concordo
+        concordo_totalmente""",
+        "sangat_tidak_setuju tidak_setuju kurang_setuju netral ragu-ragu cukup_setuju setuju sangat_setuju",
+        "uopće_se_ne_slažem uopšte_se_ne_slažem ne_slažem_se neutralan slažem_se potpuno_se_slažem",
+        "полностью_не_согласен не_согласен скорее_не_согласен скорее_согласен согласен полностью_согласен",
+        "никогда редко иногда часто всегда",
+        "hiçbir_zaman nadiren bazen ara_sıra sık_sık her_zaman",
+        "nie gar_nicht selten eher_selten manchmal gelegentlich eher_häufig häufig oft sehr_häufig immer",
+        "非常不同意 不同意 一般 同意 非常同意",
         "no yes",
+        "no sí",
+        "não sim",
+        "non oui",
+        "nein ja",
+        "nie tak",
+        "tidak ya",
         "hayır evet",
         "ne da",
         "нет да",
@@ -102,13 +123,14 @@ def _known_order(answers: Sequence[str]) -> list[str]:
 
 
 def items_in_words(columns: Mapping[int, Sequence[Any]]) -> tuple[list[int], list[str]]:
-    """The largest set of columns that share a few answers, and those answers. A known scale comes first."""
+    """The largest set of columns that share a few answers, and those answers. Ratings come before yes and no."""
     answers = {j: _words_in(cells) for j, cells in columns.items() if _has_few_words(cells)}
     answers = {j: words for j, words in answers.items() if 1 < len(words) <= min(MOST_STEPS, words.total() - 1)}
 
     def merit(found: list[int]) -> tuple[bool, int, list[int]]:
-        graded = len(found) >= FEWEST_ITEMS and len(_known_order([text for j in found for text in answers[j]])) > 2
-        return graded, len(found), [-j for j in found]
+        shared = {text for j in found for text in answers[j]}
+        graded = len(shared) >= FEWEST_GRADES or len(_known_order(list(shared))) > 2
+        return graded and len(found) >= FEWEST_ITEMS, len(found), [-j for j in found]
 
     items: list[int] = []
     for scale in {frozenset(words) for words in answers.values()}:
@@ -122,6 +144,11 @@ def is_questionnaire(items: Sequence[int], answers: Sequence[str], criteria: int
     return len(items) >= max(FEWEST_ITEMS, criteria / 2) or (len(items) > 1 and len(_known_order(answers)) > 2)
 
 
+def _shortened(name: str) -> str:
+    """Both ends of a long question, since the items of one grid differ only at the end."""
+    return name if len(name) <= 2 * SHOWN_END else f"{name[:SHOWN_END]}…{name[-SHOWN_END:]}"
+
+
 def ask_for_levels(names: Sequence[str], answers: Sequence[str], cells: Sequence[Cell], others: bool) -> DataError:
     """The question on columns of answers in words. `others` says that there are columns of numbers too."""
     order = ",".join(_known_order(answers))
@@ -130,7 +157,7 @@ def ask_for_levels(names: Sequence[str], answers: Sequence[str], cells: Sequence
             "Column {names} holds answers in words: {answers}.",
             "Columns {names} hold answers in words: {answers}.",
             len(names),
-            names=quoted((name[:60] for name in names), 4),
+            names=quoted(map(_shortened, names), 4),
             answers=quoted(answers, MOST_STEPS),
         ),
         say('To number them from 1, give them lowest first: {--levels} "{order}".', order=order)

@@ -33,6 +33,8 @@ from loadstone.tables.detect.outsiders import (
     lie_in_rows,
     outsiders,
 )
+from loadstone.tables.detect.places import parent_codes
+from loadstone.tables.detect.rows import SAMPLE_ROWS
 from loadstone.tables.detect.vocabulary import name_kind, names_criteria
 from loadstone.tables.names import fold
 from loadstone.tables.source import Reading, TableOptions
@@ -259,6 +261,10 @@ class ColumnEvidence:
         """Whether a column has a different text for most rows."""
         texts = set(texts_of(self.sample(j))) if j not in self.header.typed else ()
         return 2 * len(texts) > len(self.sample(j)) and self._is_mostly_text(j)
+
+    def holds_nested_codes(self, j: int) -> bool:
+        """Whether a column has codes of areas, some of which lie within others."""
+        return text_of(self.sample(j)[0]).endswith("0") and bool(parent_codes(texts_of(self.sample(j)[:SAMPLE_ROWS])))
 
     def _is_mostly_text(self, j: int) -> bool:
         return 2 * scans(self.sample(j)).count(TEXT) > len(self.sample(j))

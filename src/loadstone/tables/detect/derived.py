@@ -30,6 +30,7 @@ SLIGHT = 0.02
 FEWEST_COPIED, FEWEST_ANSWERS, FEWEST_PAIRS = 6, 15, 3
 FEWEST_LOGGED, LOG_SLACK = 5, 0.0051
 """A logarithm has so many clearly different values, and rounding takes none further than this from the exact one."""
+FAR_CLOSER = 3
 MOST_PAIRS = 100
 
 
@@ -159,6 +160,16 @@ def blends(values: Floats, named: Collection[int]) -> tuple[list[int], list[int]
         if varying[j] in named or (weights.min() >= 0 and abs(weights.sum() - 1) < SLIGHT):
             return [int(varying[j])], []
     return [], []
+
+
+def means(values: Floats, named: Collection[int]) -> list[int]:
+    """A column `named` like a score that is far closer to the mean of the others than any of them, if not exactly."""
+    block = values[np.isfinite(values).all(axis=1)]
+    if not named or len(block) < FEWEST_ANSWERS or block.shape[1] <= FEWEST_WEIGHTED:
+        return []
+    gaps = np.abs(block - block.mean(axis=1, keepdims=True)).mean(axis=0)
+    closest, runner_up = np.argsort(gaps)[:2].tolist()
+    return [closest] if closest in named and FAR_CLOSER * gaps[closest] < gaps[runner_up] else []
 
 
 def logarithms(values: Floats) -> list[int]:

@@ -275,7 +275,9 @@ def _names(head: _Head, above: dict[int, RowRole]) -> list[str]:
     if not tiers:
         return []
     lengths = {len(head.rows[i]) for i in head.full if i not in above}
-    if lengths == {len(tiers[-1]) + 1} and len(tiers[-1]) in head.numeric and _has_row_names(head, above):
+    last = len(tiers[-1])
+    filled = last in head.numeric or all(head.kind(i, last) is TEXT for i in head.full if i not in above)
+    if lengths == {last + 1} and filled and _has_row_names(head, above):
         tiers[-1].insert(0, "")  # R writes no name over the row names
     if lengths == {len(tiers[-1]) - 1} and tiers[-1][0] == "#":
         del tiers[-1][0]  # NumPy writes its header as a comment

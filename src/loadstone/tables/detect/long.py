@@ -45,7 +45,13 @@ _WRITTEN_ROWS = 8
 _PERIOD = re.compile(
     r"(?:[XYF]|YR|FY)?((?:[QS]\d[- ])?(?:18|19|20)\d\d(?:-?[QMS]\d\d?|-\d\d|\.5)?)(?: ?\[YR\w+\]|年| ?г\.?)?"
 )
-_VALUE_WORDS = re.compile(r"(obs |observation |data )?(values?|deger|vrijednost|vrednost|значение|valeur|valor|wert)")
+_VALUE_WORDS = re.compile(
+    r"(obs |observation |data |fact ?)?(values?|(value ?)?numeric|deger|vrijednost|vrednost|значение|valeur|valore?"
+    r"|wert|wartosc|hodnota|nilai|waarde)"
+)
+_BESIDE_VALUES = re.compile(r"display value|(fact ?value ?numeric ?)?(low|high)|(lower|upper)( bound)?|std ?(err|dev)")
+"""Such a column only qualifies the one that holds the values."""
+_PLACES = vocabulary.words_in("area geo location economy country countries region province state territory ref_area")
 
 
 class Factor(NamedTuple):
@@ -124,6 +130,8 @@ def year_columns(names: Sequence[str]) -> dict[int, str]:
 def measures(names: Sequence[str], numeric: Collection[int], cells: Cells) -> list[int]:
     """The columns of numbers that are neither keys, years nor constants. One that is called "Value" stands first."""
     found = [j for j in numeric if not vocabulary.name_kind(names[j]) and not names_criteria(names[j])]
+    if any(names_values(names[j]) for j in found):
+        found = [j for j in found if not _BESIDE_VALUES.fullmatch(vocabulary.bare(names[j]))]
     factors = {j: Factor.of(cells(j)[:JUDGED_ROWS]) for j in found}
     found = [j for j in found if len(set(factors[j].texts) - {""}) > 1 and not factors[j].holds_periods]
     return sorted(found, key=lambda j: not names_values(names[j]))
@@ -132,6 +140,10 @@ def measures(names: Sequence[str], numeric: Collection[int], cells: Cells) -> li
 def names_values(name: str) -> bool:
     """Whether a column is called "Value" or the like."""
     return _VALUE_WORDS.fullmatch(vocabulary.bare(name)) is not None
+
+
+def _names_places(name: str) -> bool:
+    return vocabulary.bare(name).removesuffix(" name").removesuffix(" code") in _PLACES
 
 
 def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[str]) -> int | None:
@@ -145,7 +157,7 @@ def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[
             cells, least = distinct(factor.codes, criteria.codes), min(REPEATS, len(criteria.texts))
             if (TEXT in kinds or whole) and cells >= least * len(factor.texts) and cells > len(criteria.texts):
                 keyed = TEXT in kinds or vocabulary.name_kind(names[j]) is not None
-                sizes[j] = (keyed, cells, factor.wordiness, -j)
+                sizes[j] = (keyed, _names_places(names[j]), cells, factor.wordiness, -j)
     return max(sizes, key=sizes.__getitem__, default=None)
 
 
@@ -272,9 +284,9 @@ def _naming_criteria(
         return []
     sizes = _sizes(list(values.values()))
     times = [factor.codes for factor in factors.values() if factor.holds_periods][:1]
-    likely = {}
+    placed, likely = [j for j in factors if _names_places(names[j])], {}
     for j, factor in factors.items():
-        called, entity = names_criteria(names[j]), vocabulary.name_kind(names[j]) == "entity"
+        called, entity = names_criteria(names[j]), j in placed if placed else vocabulary.name_kind(names[j]) == "entity"
         if factor.holds_periods or len(factor.texts) > (len(sizes) if called and by_years else len(sizes) / 2):
             continue
         if not called and (j in numeric or (entity and not valued)):
@@ -294,7 +306,18 @@ def _naming_criteria(
             sure = distinct(factor.codes, factors[other].codes, *times) > MOSTLY * len(sizes)
         if sure:
             naming = not entity and not vocabulary.heads_units(names[j])
-            likely[j] = (called, fewer, naming, round(share, 1), -len(factor.texts), factor.wordiness)
+            keys = [factor.codes, *times, *([] if other is None else [factors[other].codes])]
+            telling = distinct(*keys) > MOSTLY * len(sizes)
+            likely[j] = (
+                called,
+                j not in placed,
+                telling,
+                fewer,
+                naming,
+                round(share, 1),
+                -len(factor.texts),
+                factor.wordiness,
+            )
     return sorted(likely, key=likely.__getitem__, reverse=True)
 
 

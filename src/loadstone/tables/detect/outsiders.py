@@ -18,13 +18,16 @@ from loadstone.tables.detect.keys import LIVING_MEMORY
 from loadstone.tables.detect.missing_codes import TOP_OF_SCALE
 from loadstone.tables.detect.vocabulary import words_apart, words_in, words_of
 
-Reason = Literal["key", "total", "score", "copy", "rank", "group", "position", "margin", "background"]
+Reason = Literal["key", "total", "score", "copy", "rank", "group", "position", "margin", "background", "weight"]
 
 MOST_COLUMNS, MOST_NAMED = 300, 3000
 """A wider table holds readings, not criteria that someone chose. Up to the second width, its names are still read."""
 JUDGED_ROWS, SPARE_ROWS = 30, 10
 """Columns are compared in so many rows, or in so many more than there are columns."""
 FEWEST_PERIODS = 3
+MOST_RESULTS = 2
+FEWEST_BESIDE_WEIGHT, MEAN_WEIGHT = 10, (0.7, 1.3)
+"""Among so many columns, a "weight" whose mean lies between these is a survey's, and nobody's mass."""
 LONGEST_CATEGORY = 2
 """A name of more words that has "religion" among them is a question."""
 REPEATING = 0.75
@@ -33,7 +36,7 @@ FEWEST_ORDERED = 8
 """So many different values fall into one order by chance in one table of 20,000."""
 _SCORES = words_in(
     """score index overall total composite average mean result puan puanı skor skoru endeks endeksi toplam ortalama
-    indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação gesamt nilai"""
+    indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação gesamt nilai points"""
 )
 _RANKS = words_in("rank ranking rang sıra sırası sıralama sıralaması ранг место peringkat puesto posición classement")
 _DIFFERENCES = words_in("difference diff change gap fark razlika разница diferencia différence")
@@ -46,6 +49,7 @@ _VARIANT = re.compile(
     r"(?:z|zscore|std|norm|normalized|normalised|scaled|predicted|fitted)(.+)"
     r"|(.+?)(?:fitted|predicted|zscore|norm|normalized|normalised|standardized|standardised|scaled|recoded|reversed)"
 )
+_SAMPLING = re.compile(r"(?i)weight|wght|wgt|(^|_)wt($|_)|gewicht|ponder|ağırlık")
 _MARGIN = re.compile(
     r"(?i)standard.error|std\.?.?err|whisker|margin.of.error|(lower|upper).(ci|bound|confidence)\b|\bci.(low|upp|high)"
 )
@@ -65,11 +69,14 @@ def _results(
     ranks = [k for k, own in enumerate(words) if own & _RANKS and not (values[:, k] % 1 > 0).any()]
     if 2 * len(ranks) > len(words):
         return
+    results: set[int] = set()
     for k in ranks:
         followed = [j for j in range(len(words)) if j not in ranks and _follows(values[:, j], values[:, k])]
-        if ranked or followed or words[k] & _EARLIER:
+        if ranked or followed or words[k] & _EARLIER or words[k] <= _RANKS:
             yield k, "rank"
-        yield from ((j, "score") for j in followed if j in scores)
+        results.update(j for j in followed if j in scores)
+    if len(results) <= MOST_RESULTS:  # else each indicator is called a score, and has its rank
+        yield from ((j, "score") for j in sorted(results))
     for j in scores if len(words) > derived.FEWEST_WEIGHTED else ():
         plain = words[j] <= _SCORES | {"final"}
         if (ranked or plain) and _follows(values[:, j], np.arange(len(values), dtype=np.float64)):
@@ -129,6 +136,14 @@ def _categories(words: Sequence[set[str]], values: Floats) -> list[int]:
     return coded + [k for k, own in enumerate(words) if coded and own & PERSONAL and high[k] == 2]
 
 
+def _sampling_weights(names: Sequence[str], values: Floats) -> Iterator[int]:
+    """Fractions around 1 that are called weights."""
+    for k, name in enumerate(names) if len(names) >= FEWEST_BESIDE_WEIGHT and len(values) >= JUDGED_ROWS else ():
+        own = values[np.isfinite(values[:, k]), k] if _SAMPLING.search(name) and "kg" not in words_of(name) else ()
+        if len(own) and min(own) >= 0 and np.mod(own, 1).any() and MEAN_WEIGHT[0] < np.mean(own) < MEAN_WEIGHT[1]:
+            yield k
+
+
 def _variants(names: Sequence[str]) -> list[int]:
     """Columns that are named as another is, with a word such as "fitted" or "std" added."""
     known = {"".join(words_of(name)) for name in names}
@@ -177,6 +192,7 @@ def outsiders(
             found |= dict.fromkeys(derived.lags(values, [k for k, own in enumerate(words) if "lag" in own]), "score")
             rest = [k for k in range(len(columns)) if k not in found]
             blended, copies = derived.blends(values[:, rest], [at for at, k in enumerate(rest) if k in scores])
+            blended = blended or derived.means(values[:, rest], [at for at, k in enumerate(rest) if k in scores])
             found |= {rest[at]: "score" for at in blended}
             found |= {rest[at]: "copy" for at in copies}
         found |= dict.fromkeys(_period_dummies(values, (head(j, rows)[:rows] for j in keys)), "key")
@@ -186,6 +202,7 @@ def outsiders(
             for k, name in enumerate(texts)
             if _SAVED_BY_SPSS.fullmatch(name) and (values[:, k] % 1 > 0).any()
         }
+        found |= dict.fromkeys(_sampling_weights(texts, values), "weight")
         found |= dict.fromkeys(_positions(words, values), "position")
         found |= dict.fromkeys(places.groups_in_header(texts, values), "group")
         if 2 * len(bounds := list(_bounds(texts, values))) < len(texts):
@@ -225,6 +242,7 @@ def ask_about_columns(doubts: Mapping[str, Reason], cells: Sequence[Cell]) -> Da
         "background": say(
             "unlike a questionnaire's items, such as facts about the respondents or the scores of scales"
         ),
+        "weight": say("a survey's weights, which belong in {--row-weights}"),
         "margin": say("the uncertainty of another column"),
     }
     parts = [

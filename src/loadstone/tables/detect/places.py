@@ -6,6 +6,7 @@ a quick search has found something.
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
@@ -21,6 +22,7 @@ MANY_COUNTRIES = 5
 """Among so many countries, which also outnumber them two to one, groups are left out without a question."""
 FEWEST_REGIONS = 6
 FEWEST_QUARTERS = 3
+LONGEST_CODE = 14
 MOST_NATIONS = 4
 """So many rows may name the country, or most of it, as England and the United Kingdom do."""
 
@@ -210,7 +212,7 @@ def is_stranger(label: str, labels: Collection[str]) -> bool:
     return not _is_country(label, atlas) and 2 * sum(_is_country(name, atlas) for name in labels) > len(labels)
 
 
-def _is_nation(label: str) -> bool:
+def is_nation(label: str) -> bool:
     """Whether a label, or its last part, names a whole country: "Türkiye-TR", "Rate - France entière"."""
     own = _NATIONWIDE.sub("", bare(re.sub(r"-[A-Z]{2}$", "", label).rpartition(" - ")[2])).strip()
     return own in _WITH_REGIONS or own in _NATIONS
@@ -224,9 +226,9 @@ def countries_over_regions(labels: Sequence[str]) -> list[str]:
     if len(labels) <= FEWEST_REGIONS:
         return []
     ends = {*labels[:2], *labels[-2:]}
-    if not any(map(_is_nation, ends)):
+    if not any(map(is_nation, ends)):
         return []
-    found = list(filter(_is_nation, labels))
+    found = list(filter(is_nation, labels))
     if len(found) > min(MOST_NATIONS, len(labels) / FEWEST_REGIONS):
         return []
     countries = (sum(_is_country(name.rpartition(" - ")[2], atlas) for name in labels) for atlas in _atlases(labels))
@@ -255,6 +257,27 @@ def upper_levels(labels: Sequence[str], summed: bool) -> list[str]:
     return found if 2 * len(found) < len(labels) and (len(found) > 1 or not summed) else []
 
 
+def parent_codes(codes: Sequence[str]) -> list[str]:
+    """The codes that end in zeros and head those that share their start, as 0200 does 0201 and 0202.
+
+    A mere numbering also has such codes, but no gap before them.
+    """
+    if len(codes) <= FEWEST_REGIONS or not all(map(str.isdecimal, codes)) or max(map(len, codes)) > LONGEST_CODE:
+        return []
+    numbers = list(dict.fromkeys(map(int, codes)))
+    steps = zip([-math.inf, *numbers], numbers, numbers[1:], strict=False)
+    parents = {own for before, own, after in steps if 0 < after - own < min(_round_part(own), own - before)}
+    parents = {own for own in parents if not own % 100}
+    if not FEWEST_QUARTERS <= len(parents) <= len(numbers) / 2 or numbers[0] not in parents:
+        return []
+    return [code for code in dict.fromkeys(codes) if int(code) in parents]
+
+
+def _round_part(code: int) -> float:
+    """The largest power of ten that divides a code."""
+    return 10.0 ** (len(str(code)) - len(str(code).rstrip("0"))) if code else math.inf
+
+
 def lies_among(own: Floats, others: Floats) -> Mask:
     """Which cells of some rows lie strictly within the range of the other rows, as their average would."""
     among: Mask = (own > np.fmin.reduce(others)) & (own < np.fmax.reduce(others))
@@ -263,7 +286,7 @@ def lies_among(own: Floats, others: Floats) -> Mask:
 
 def groups_in_header(names: Sequence[str], values: Floats) -> list[int]:
     """The columns that stand for groups of the countries, or for the country of the regions, that the others name."""
-    nations = [k for k, name in enumerate(names) if _is_nation(name)]
+    nations = [k for k, name in enumerate(names) if is_nation(name)]
     if len(nations) > 1 or sum(len(name) <= 3 and name.isupper() and name.isalpha() for name in names) > MANY_COUNTRIES:
         groups, settled = groups_among(names)
         return [k for k, name in enumerate(names) if settled and name in groups]

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from loadstone.errors import Cell, DataError
-from loadstone.locale import joined, say
+from loadstone.locale import joined, quoted, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import BLANK, TEXT, TypedNumber, scan, text_of
@@ -37,6 +37,8 @@ LONGEST_PREAMBLE = 20
 """A block without a header that comes before the matrix, such as a list of weights, has at most so many rows."""
 TYPED_DECIMALS, MOST_TYPED = 5, 100
 """A number with more decimals than this was calculated, not typed. In a table of more rows, its source did that."""
+FAR_RIGHT = 3
+"""Work that starts more than so many columns beyond the leftmost matrix was done after it, even if higher up."""
 MOST_OFFERED = 6
 
 _CURED_BY_A_RANGE = {"bad-cell", "second-table", "ragged-row", "unnamed-column", "duplicate-names", "summary-row"}
@@ -74,7 +76,7 @@ class _Cells:
                 waiting += product(down, across)
 
     def blocks(self) -> list[NumberBlock]:
-        """The blocks that could be a matrix, from the top left on."""
+        """The blocks that could be a matrix, from the top left on. Those far to the right come last."""
         found = []
         for rows, columns in self.regions():
             window = np.s_[rows.start : rows.stop, columns.start : columns.stop]
@@ -85,7 +87,10 @@ class _Cells:
                 block = self._trimmed(NumberBlock(run.start, run, columns)) if len(run) >= LEAST_ROWS else None
                 if block and self.number[block.rows, :][:, self.numeric(block)].any(axis=1).sum() >= LEAST_ROWS:
                     found.append(self._headed(block))
-        return sorted(found, key=lambda block: (block.rows.start, block.columns.start))
+        edge = (
+            min((block.columns.stop for block in found if len(self.numeric(block)) > 2), default=self.width) + FAR_RIGHT
+        )
+        return sorted(found, key=lambda block: (block.columns.start > edge, block.rows.start, block.columns.start))
 
     def _trimmed(self, block: NumberBlock) -> NumberBlock:
         """A block less the sums, weights and other rows without a name of their own at its ends."""
@@ -333,7 +338,12 @@ def refuse_worked_steps(grid: CellGrid, layout: Layout, options: TableOptions) -
             "lies in {first}: read it with {--range} {first}, or give the range of another.",
             first=cells.address(first),
         )
-        raise DataError("second-table", text, "range", [cells.address(block) for block in offered])
+        parts, addresses = [text], [cells.address(block) for block in offered]
+        if names := list(filter(None, cells.names(first))):
+            parts.append(say("Its columns are {names}.", names=quoted(names, 6)))
+        if addresses[1:]:
+            parts.append(say("Others lie in {ranges}.", ranges=addresses[1:]))
+        raise DataError("second-table", joined(parts), "range", addresses)
 
 
 def with_range(error: DataError, grid: CellGrid, layout: Layout) -> DataError:

@@ -14,7 +14,7 @@ import numpy as np
 
 from loadstone.numerics.arrays import Floats, Ints, Matrix, floats, select
 from loadstone.tables.detect import places, vocabulary
-from loadstone.tables.detect.cells import texts_of
+from loadstone.tables.detect.cells import text_of, texts_of
 from loadstone.tables.detect.lettering import wholes_by_writing
 from loadstone.tables.detect.misfits import Misfit, end_rows, misfits
 from loadstone.tables.detect.subtotals import MOST_COLUMNS, subtotals
@@ -150,6 +150,9 @@ def _subtotals(values: Matrix, labels: Sequence[LabelColumn], rows: Ints) -> Ite
 
 def _places(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple[int, Verdict]]:
     if len(set(head := _cells(column[:HEAD_ROWS]))) > MOST_NAMES:
+        first = text_of(head[0])
+        if places.is_nation(first) and _is_sum_somewhere(floats(values, slice(HEAD_ROWS))):
+            yield 0, Verdict("country", False, first)
         return
     texts, short = texts_of(head), len(column) <= HEAD_ROWS
     distinct = dict.fromkeys(texts if short else _cells(column))
@@ -184,6 +187,19 @@ def _areas(values: Matrix, column: LabelColumn, names: Sequence[str], summed: bo
     for i in (i for i, text in enumerate(texts) if text in upper):
         coded = texts[i].isupper() and len(texts) == len(names)  # the whole name then says more
         yield i, Verdict("area", False, "" if coded else texts[i])
+
+
+def _is_sum_somewhere(block: Floats) -> bool:
+    """Whether the first row is by far the largest in some column."""
+    return bool((block[0] > SUM_FACTOR * np.fmax.reduce(np.abs(block[1:]))).any())
+
+
+def _coded_areas(column: LabelColumn) -> Iterator[tuple[int, Verdict]]:
+    """The rows whose codes head those of others."""
+    if label_texts(column[:1])[0].endswith("0") and places.parent_codes(label_texts(column[:SAMPLE_ROWS])):
+        codes = label_texts(column)
+        parents = set(places.parent_codes([code for code in codes if code.isdecimal()]))
+        yield from ((i, Verdict("area", False)) for i, code in enumerate(codes) if code in parents)
 
 
 def _is_largest(values: Matrix, i: int) -> bool:
@@ -252,6 +268,8 @@ def verdicts(
             for column in filter(_is_worded, labels):
                 add(_places(values, column, bool(named or sums)))
             add(iter(sums))
+            for column in labels:
+                add(_coded_areas(column))
             add(_nameless(labels, rows))
             if len(rows) <= MOST_ROWS:
                 rows = np.array([i for i in rows.tolist() if i not in found or not found[i].sure], dtype=np.intp)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loadstone import progress, stopping
-from loadstone.errors import import_extra
+from loadstone.errors import DataError, import_extra
 from loadstone.findings import note, warning
 from loadstone.locale import count, quoted, say
 from loadstone.tables.detect import vocabulary
@@ -28,6 +28,8 @@ from loadstone.tables.storage import File, damaged
 
 FILTER = "filter_$"
 """The variable in which SPSS marks the selected cases."""
+_IMPUTATIONS = ("_mi_m", "Imputation_")
+"""The variables in which Stata and SPSS number multiple imputations."""
 _EVERY_BYTE = "iso-8859-1"
 _FIRST_UNICODE_RELEASE = b"118"
 _HEADER_BYTES, _LAYOUT_AT, _WEIGHT_AT = 176, 64, 76
@@ -187,6 +189,20 @@ def _filtered(variables: Variables, options: TableOptions, reading: Reading) -> 
     return options
 
 
+def _refuse_imputations(variables: Variables, options: TableOptions) -> list[str]:
+    """Ask for one copy of rows that were imputed several times. Returns the variables that keep track of them."""
+    chosen = named([*(column for column, _ in options.where), options.by or ""], list(variables))
+    for name in (name for name in _IMPUTATIONS if name in variables and name not in chosen):
+        if np.any(variables[name] != variables[name][:1]):
+            text = say(
+                'The file holds each row several times, once for each imputation that "{name}" numbers. Read the '
+                'original rows with {--where} "{name}=0".',
+                name=name,
+            )
+            raise DataError("imputations", text, "where", [f"{name}=0"])
+    return [name for name in variables if name.startswith("_mi_") and name not in chosen]
+
+
 def open_statistical(file: File, spss: bool, options: TableOptions, reading: Reading) -> Source:
     """The source for a sav or dta file. Its declared missing values are missing."""
     content = file.read()
@@ -199,9 +215,9 @@ def open_statistical(file: File, spss: bool, options: TableOptions, reading: Rea
     naming = named((*options.label, *options.usual_labels, options.period or "", options.names_from or ""), names)
     coded, beside = named(options.categorical, names), named(options.supplementary, names)
     analysed -= coded | beside
-    aside = []
+    aside = _refuse_imputations(variables, options)
     if FILTER in variables and FILTER not in analysed | naming:
-        options, aside = _filtered(variables, options, reading), [FILTER]
+        options, aside = _filtered(variables, options, reading), [*aside, FILTER]
     found = [name for name in categories(variables, labels, meta.variable_measure) if name not in (*analysed, *aside)]
     naming |= set(() if options.label else _naming_rows(variables, found))
     worded = [name for name in labels if name in found or name in coded or (name in naming and name != options.period)]

@@ -67,6 +67,13 @@ def ask_about_rows(rows: Sequence[Suspect]) -> DataError:
             names=",".join(names),
         ),
     ]
+    if len(first) > MOST_ASKED:
+        parts.append(
+            say(
+                "Only the first {n} are named here. {--where} can choose the rows of one level by their codes.",
+                n=MOST_ASKED,
+            )
+        )
     cells = [row.place.cell for row in rows[:MOST_CELLS] if row.place.cell]
     return DataError("summary-row", joined(parts), "keep_row", names, cells)
 

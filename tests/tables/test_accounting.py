@@ -112,7 +112,7 @@ def test_rows_of_any_name_above_the_header(read):
     assert (source.columns, source.directions["Waste"], source.weights["Gas"]) == (tuple(HEADER[1:]), -1, 0.3)
 
 
-@pytest.mark.parametrize("cells", [[10, 5, 5, 80], ["25%"] * 4, ["Kosten", "Nutzen", "Nutzen", "Kosten"]])
+@pytest.mark.parametrize("cells", [[10, 5, 5, 80], ["25%"] * 4, ["Kulu", "Hyöty", "Hyöty", "Kulu"]])
 def test_a_row_of_another_kind_can_be_dropped_as_the_message_says(cells, refusal):
     assert '--drop-row "Rivi"' in refusal(text([*ROWS[:6], ["Rivi", *cells]])).message()
 

@@ -59,8 +59,10 @@ def test_reference_tables_lose_no_row_and_no_column(path, read):
     header, *rows = zip(*(column for column in zip(*lines, strict=True) if column[0] not in NO_CRITERIA), strict=True)
     table = read(path)
     assert (table.columns, table.rows) == (list(header[1:]), [row[0] for row in rows])
-    background = ["beside-items"] if path.stem == "bfi" else []  # gender, education and age
-    assert table.findings == (["text-column"] if "Competition" in lines[0] else background)
+    background = {"bfi": ["beside-items"], "decathlon-supplementary": ["named-results", "text-column"]}.get(
+        path.stem, []
+    )
+    assert table.findings == background
     assert_array_equal(table.values, [[float(cell.replace("NA", "") or "nan") for cell in row[1:]] for row in rows])
 
 

@@ -164,3 +164,94 @@ def test_years_among_quarters_without_a_column_for_the_frequency(read, refusal):
     content = pd.Series(RNG.uniform(1, 9, 24), keys, name="Value").to_csv(index_label=["Town", "Indicator", "Time"])
     assert refusal(content, names_from="Indicator").choices == ("Time=2020:2021",)
     assert len(read(content, names_from="Indicator", where=(("Time", ("2020:2021",)),)).rows) == 6
+
+
+def test_each_indicators_score_stays_beside_its_rank(refusal):
+    scores = RATES.assign(D=RNG.normal(70, 5, 30)).round(1)
+    scores = scores.assign(All=scores.mean(axis=1).round()).add_suffix(" score")
+    ranks = scores.rank(ascending=False, method="min").rename(columns=lambda name: name.replace("score", "rank"))
+    assert set(refusal(scores.join(ranks).to_csv()).choices) == {"All score", *ranks}
+
+
+def test_codes_that_head_other_codes(read, refusal):
+    codes = [100 * (i // 6 + 1) + i % 6 for i in range(30)]
+    assert refusal(RATES.reset_index().set_axis(codes).to_csv(index_label="Code")).choices == tuple(TOWNS[::6])
+    assert read(RATES.reset_index().set_axis(range(100, 3100, 100)).to_csv(index_label="Code")).rows == TOWNS
+
+
+def test_sums_in_a_few_of_many_columns(read):
+    counts = pd.DataFrame(RNG.integers(100, 900, (30, 3)), index=TOWNS, columns=["Farms", "Mills", "Shops"])
+    towns = pd.DataFrame(RNG.normal(50, 5, (30, 40)).round(1), index=TOWNS).add_prefix("rate ").join(counts)
+    parts = []
+    for k in range(3):
+        own = towns[10 * k : 10 * k + 10]
+        parts += [own, own.mean().round(1).to_frame("Shire total").T.assign(**own[list(counts)].sum())]
+    assert read(pd.concat(parts).to_csv(index_label="Name")).rows == TOWNS
+
+
+def test_a_row_after_the_directions_is_asked_about(refusal):
+    ratings = ITEMS.iloc[:8, :4].set_axis(TOWNS[:8]) + 1
+    assert refusal(under(ratings, Signs=ratings.iloc[0] * 0 + [1, -1, 1, 1], Even=ratings.iloc[0] * 0 + 1)).choices == (
+        "Even",
+    )
+
+
+def test_a_column_of_weights_shows_the_criteria_to_be_in_rows(read, refusal):
+    content = OFFERS.T.assign(Bobot=[0.4, 0.3, 0.2, 0.1]).to_csv()
+    assert refusal(content).option == "transpose"
+    assert read(content, transpose=True).rows == list(OFFERS.index)
+    assert "Weight" in read(OFFERS.assign(Weight=[1.2, 1.4, 0.9, 2.1, 1.7])).columns
+
+
+def test_rows_with_units_of_their_own_ask_to_be_turned(read, refusal):
+    facts = {"People": [812, 455, 390], "Young": ["6%", "7%", "5%"], "Old": ["14%", "9%", "12%"], "Homes": [40, 31, 22]}
+    content = pd.DataFrame(facts | {"Firms": [9, 4, 7]}, index=TOWNS[:3]).T.to_csv(index_label="Fact")
+    assert refusal(content).option == "transpose"
+    assert read(content, transpose=True).rows == TOWNS[:3]
+
+
+def test_the_range_passes_over_pairwise_comparisons_and_work_far_to_the_right(refusal):
+    pairs = pd.DataFrame(np.outer([1, 2, 4, 5], [1, 0.5, 0.25, 0.2]), OFFERS.columns, OFFERS.columns).to_csv()
+    far = "".join("," * 12 + line + "\n" for line in (OFFERS / 400).to_csv().splitlines())
+    for above in (pairs + "\n\n", far + "\n"):
+        error = refusal(above + OFFERS.to_csv())
+        assert error.choices[0] == "A8:E13" and 'Its columns are "Price"' in error.message()
+
+
+def test_years_merged_over_groups_of_columns_go_into_their_names(read):
+    content = ",2019,,2020,\nOffer,Rice,Soy,Rice,Soy\n" + OFFERS.to_csv(header=False)
+    assert read(content).columns == ["2019 Rice", "2019 Soy", "2020 Rice", "2020 Soy"]
+
+
+def test_a_short_header_over_a_last_column_of_text(read):
+    content = OFFERS.assign(Kind=list("ababa")).to_csv(sep=" ", index_label=False)
+    assert np.array_equal(read(content).values, OFFERS) and read(content).columns == list(OFFERS)
+
+
+def test_a_surveys_weights_are_no_criterion(read, refusal):
+    wide = pd.DataFrame(RNG.normal(size=(40, 10))).add_prefix("x")
+    assert refusal(wide.assign(pspwght=RNG.uniform(0.4, 1.6, 40))).choices == ("pspwght",)
+    assert "weight" in read(wide.assign(weight=RNG.uniform(55, 95, 40))).columns
+
+
+def test_stacked_imputations_ask_for_the_original_rows(read, refusal, tmp_path):
+    pyreadstat = pytest.importorskip("pyreadstat")
+    pyreadstat.write_sav(ITEMS.assign(Imputation_=np.repeat([0, 1, 2], 20)), path := tmp_path / "survey.sav")
+    assert refusal(path).choices == ("Imputation_=0",)
+    assert np.array_equal(read(path, where=(("Imputation_", ("0",)),)).values, ITEMS[:20])
+
+
+@pytest.mark.parametrize(
+    ("header", "beside"),
+    [(["Area", "Item", "Value"], {}), (["Area", "indicator", "estimate"], {"pctrank": RNG.uniform(0, 100, 18)})],
+)
+def test_places_are_the_rows_of_a_long_table_however_few(header, beside, refusal):
+    keys = pd.MultiIndex.from_product([TOWNS[:3], [f"use {name}" for name in TOWNS[3:9]]], names=header[:2])
+    content = pd.DataFrame({header[2]: RNG.uniform(1, 9, 18), **beside}, keys).to_csv()
+    assert f'--names-from "{header[1]}" --values-from "{header[2]}"' in refusal(content).message()
+
+
+def test_ratings_in_any_language_come_before_yes_and_no(refusal):
+    ticks = {f"t{j}": RNG.choice(["kyllä", "ei"], 30) for j in range(6)}
+    ratings = {f"r{j}": RNG.choice(["huono", "välttävä", "hyvä", "erinomainen"], 30) for j in range(3)}
+    assert '"r0", "r1" and "r2"' in refusal(ticks | ratings).message()

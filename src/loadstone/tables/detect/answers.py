@@ -15,8 +15,8 @@ from loadstone.tables.names import fold
 
 MOST_STEPS = 11
 """A scale has at most so many answers."""
-FEWEST_ITEMS = 3
-"""So many columns that share their answers are a questionnaire's items."""
+FEWEST_ITEMS, MANY_ITEMS = 3, 8
+"""So many columns that share their answers are a questionnaire's items, and so many are that beside any others."""
 FEWEST_GRADES = 4
 """So many answers that items share are ratings, in any language."""
 SHOWN_END = 30
@@ -141,7 +141,10 @@ def items_in_words(columns: Mapping[int, Sequence[Any]]) -> tuple[list[int], lis
 
 def is_questionnaire(items: Sequence[int], answers: Sequence[str], criteria: int) -> bool:
     """Whether columns that share their answers are too many, beside so many `criteria`, to set aside unasked."""
-    return len(items) >= max(FEWEST_ITEMS, criteria / 2) or (len(items) > 1 and len(_known_order(answers)) > 2)
+    graded = len(items) >= MANY_ITEMS and len(answers) >= FEWEST_GRADES
+    return (
+        graded or len(items) >= max(FEWEST_ITEMS, criteria / 2) or (len(items) > 1 and len(_known_order(answers)) > 2)
+    )
 
 
 def _shortened(name: str) -> str:

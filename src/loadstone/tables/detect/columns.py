@@ -26,11 +26,13 @@ from loadstone.tables.detect.keys import (
     use_of,
     whole_numbers,
 )
+from loadstone.tables.detect.misfits import adds_up
 from loadstone.tables.detect.outsiders import (
     MOST_COLUMNS,
     Reason,
     ask_about_columns,
     lie_in_rows,
+    named_results,
     outsiders,
 )
 from loadstone.tables.detect.places import parent_codes
@@ -202,6 +204,13 @@ class ColumnEvidence:
                     example=texts[0],
                 )
                 raise DataError("criteria-in-rows", text, option="transpose")
+        for j in filter(self._weighs_rows, self.numbers):
+            text = say(
+                'Column "{name}" holds weights that add up to a whole, so the criteria seem to be in rows. Read that '
+                "layout with {--transpose}, or leave the column out with {--exclude}.",
+                name=names[j],
+            )
+            raise DataError("criteria-in-rows", text, option="transpose")
         for heading in filter(self._may_head_criteria, self.leading):
             text = say(
                 'Column "{name}" seems to name criteria, and each row has a scale of its own. Read that layout with '
@@ -235,8 +244,18 @@ class ColumnEvidence:
             doubts |= found
         if doubts:
             raise ask_about_columns({names[j]: doubts[j] for j in sorted(doubts)}, self.header.cells(sorted(doubts)))
+        self.reading.findings += named_results(list(rest.values()))
         if beside.columns:
             self.reading.findings.append(beside_items([names[j] for j in beside.columns]))
+
+    def _weighs_rows(self, j: int) -> bool:
+        """Whether a column is called weights, and its cells add up to 1 or exactly to 100."""
+        if len(self.numbers) > MOST_COLUMNS or vocabulary.summary(self.header.names[j]) != ("weights", True):
+            return False
+        numbers = [kind.either for kind in scans(self.sample(j)) if isinstance(kind, TypedNumber)]
+        return (
+            len(numbers) > 2 and min(numbers) >= 0 and (sum(numbers) == 100 or (sum(numbers) < 2 and adds_up(numbers)))
+        )
 
     def _may_head_criteria(self, j: int) -> bool:
         """Whether a column is called "Indicator" or the like, in a wide table whose rows differ in scale."""

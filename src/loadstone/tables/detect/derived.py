@@ -208,6 +208,12 @@ def _copies(block: Floats, shared: Floats) -> list[int]:
     apart = ((shared > 1 - NEARLY_EXACT).sum(axis=0) == 2)[pairs].all()
     if len(pairs) >= FEWEST_PAIRS and apart and len(block) >= FEWEST_ANSWERS:
         return [copy for _, copy in pairs.tolist()]
+    if (
+        len(pairs) == 1
+        and (block[:, pairs[0]] > 0).all()
+        and np.isclose(block[:, pairs[0]].sum(axis=0), 1, atol=1e-3).sum() == 1
+    ):
+        return list(map(int, pairs[0]))  # a score, and each row's share of all scores
     for pair in pairs.tolist():
         copy, source = sorted(pair, key=sizes.__getitem__)
         steps = np.diff(block[np.argsort(block[:, source]), copy])

@@ -135,6 +135,11 @@ class _Head:
             return True
         return len(words) > sum(not is_year(number) for number in self.numbers(i))
 
+    def dates_groups(self, i: int) -> bool:
+        """Whether a row has a few years, each merged across a group of columns."""
+        numbers = self.numbers(i)
+        return 1 < len(numbers) <= len(self.numeric) / 2 and all(map(is_year, numbers)) and not self.texts(i)
+
     def names_columns(self, i: int) -> bool:
         """Whether a row has a different name for each column of numbers."""
         names = [text_of(cell_at(self.rows[i], j)) for j in self.numeric if j != self.left or len(self.numeric) == 1]
@@ -233,6 +238,8 @@ def _headings_above(head: _Head, start: int) -> list[int]:
             block.insert(0, i)
         elif head.numbers(i) and vocabulary.summary(opening(head.rows[i])):
             continue  # a row of weights between the directions and the header
+        elif block and block[0] == i + 1 and head.dates_groups(i):
+            block.insert(0, i)
         elif named and (block[0] > i + 1 or not head.is_heading(i)):
             break
         elif head.is_heading(i):

@@ -111,8 +111,9 @@ def _is_count(values: Sequence[int]) -> bool:
     if len(values) < FEWEST_PATTERNED:
         return len(values) >= FEWEST_COUNTED and is_run(values) and (values[0] in (0, 1) or values[0] > 99)
     steps = [b - a for a, b in pairwise(values)]
-    if min(steps) >= 0:
-        return steps.count(1) >= COUNTED_STEPS * len(steps)
+    counted = steps.count(1) >= COUNTED_STEPS * len(steps)
+    if min(steps) >= 0 or (counted and len(set(values)) == len(values) >= FEWEST_RANKED):  # with other codes between
+        return counted
     if len(values) >= FEWEST_RANKED and 2 * sum(
         abs(value - i) <= RANK_DRIFT for i, value in enumerate(values, 1)
     ) > len(values):

@@ -16,6 +16,7 @@ from loadstone.numerics.arrays import Floats, Ints
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import TEXT, TypedNumber, scan, text_of
 from loadstone.tables.detect.header import Layout
+from loadstone.tables.detect.keys import is_padded
 from loadstone.tables.detect.vocabulary import names_criteria
 from loadstone.tables.grid import CellGrid, Row, cell_at, letters
 from loadstone.tables.names import named
@@ -46,8 +47,8 @@ _PERIOD = re.compile(
     r"(?:[XYF]|YR|FY)?((?:[QS]\d[- ])?(?:18|19|20)\d\d(?:-?[QMS]\d\d?|-\d\d|\.5)?)(?: ?\[YR\w+\]|年| ?г\.?)?"
 )
 _VALUE_WORDS = re.compile(
-    r"(obs |observation |data |fact ?)?(values?|(value ?)?numeric|deger|vrijednost|vrednost|значение|valeur|valore?"
-    r"|wert|wartosc|hodnota|nilai|waarde)"
+    r"(obs |observation |data |fact ?)?(values?|(value ?)?numeric|estimate|deger|vrijednost|vrednost|значение"
+    r"|valeur|valore?|wert|wartosc|hodnota|nilai|waarde)"
 )
 _BESIDE_VALUES = re.compile(r"display value|(fact ?value ?numeric ?)?(low|high)|(lower|upper)( bound)?|std ?(err|dev)")
 """Such a column only qualifies the one that holds the values."""
@@ -134,6 +135,7 @@ def measures(names: Sequence[str], numeric: Collection[int], cells: Cells) -> li
         found = [j for j in found if not _BESIDE_VALUES.fullmatch(vocabulary.bare(names[j]))]
     factors = {j: Factor.of(cells(j)[:JUDGED_ROWS]) for j in found}
     found = [j for j in found if len(set(factors[j].texts) - {""}) > 1 and not factors[j].holds_periods]
+    found = [j for j in found if not any(map(is_padded, factors[j].texts))]
     return sorted(found, key=lambda j: not names_values(names[j]))
 
 
@@ -301,7 +303,7 @@ def _naming_criteria(
         elif by_years:
             sure = called or fewer
         elif valued:
-            sure = not others or (called and share > 0)
+            sure = not others or called
         else:
             sure = distinct(factor.codes, factors[other].codes, *times) > MOSTLY * len(sizes)
         if sure:

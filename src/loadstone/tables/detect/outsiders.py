@@ -9,6 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from loadstone.errors import Cell, DataError
+from loadstone.findings import Finding, warning
 from loadstone.locale import count, joined, quoted, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import derived, places
@@ -36,7 +37,7 @@ FEWEST_ORDERED = 8
 """So many different values fall into one order by chance in one table of 20,000."""
 _SCORES = words_in(
     """score index overall total composite average mean result puan puanı skor skoru endeks endeksi toplam ortalama
-    indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação gesamt nilai points"""
+    indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação gesamt nilai"""
 )
 _RANKS = words_in("rank ranking rang sıra sırası sıralama sıralaması ранг место peringkat puesto posición classement")
 _DIFFERENCES = words_in("difference diff change gap fark razlika разница diferencia différence")
@@ -72,7 +73,7 @@ def _results(
     results: set[int] = set()
     for k in ranks:
         followed = [j for j in range(len(words)) if j not in ranks and _follows(values[:, j], values[:, k])]
-        if ranked or followed or words[k] & _EARLIER or words[k] <= _RANKS:
+        if ranked or followed or words[k] & _EARLIER:
             yield k, "rank"
         results.update(j for j in followed if j in scores)
     if len(results) <= MOST_RESULTS:  # else each indicator is called a score, and has its rank
@@ -208,6 +209,22 @@ def outsiders(
         if 2 * len(bounds := list(_bounds(texts, values))) < len(texts):
             found |= dict.fromkeys(bounds, "margin")
     return {columns[k]: reason for k, reason in found.items()}
+
+
+def named_results(names: Sequence[str]) -> list[Finding]:
+    """A warning on a column that is called just "Rank", and on a score beside it, where the cells show nothing."""
+    words = words_apart(names) if len(names) <= MOST_COLUMNS else []
+    if not any(own and own <= _RANKS for own in words):
+        return []
+    found = [name for name, own in zip(names, words, strict=True) if own and own <= _RANKS | _SCORES | {"points"}]
+    text = count(
+        '{names} is analysed as a criterion. If it is a result, leave it out with {--exclude} "{all}".',
+        '{names} are analysed as criteria. If they are results, leave them out with {--exclude} "{all}".',
+        len(found),
+        names=quoted(found),
+        all=",".join(found),
+    )
+    return [warning("named-results", text)]
 
 
 def lie_in_rows(columns: Sequence[Sequence[Any]]) -> bool:

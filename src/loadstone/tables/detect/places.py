@@ -168,6 +168,8 @@ def _is_group(name: str, atlas: _Atlas) -> bool:
         return True
     if _is_country(name, atlas):
         return False
+    if re.search(r"\bG-?(7|8|20)\b", name):
+        return True
     words = set(bare(name).split())
     continental = words & _CONTINENTS and words <= _CONTINENTS | _PARTS
     return bool(bare(name) in atlas.regions or words & _GROUPS or continental)

@@ -145,6 +145,10 @@ class _Cells:
         best = max(reversed(rows), key=lambda row: len(set(row) - {""}) + sum(map(bool, row)), default=[])
         return best if 2 * sum(map(bool, best)) > len(numeric) else []
 
+    def compares_pairs(self, block: NumberBlock) -> bool:
+        """Whether a block has the same names down and across, as the comparisons that give weights have."""
+        return len(set(self.names(block)) & set(self.labels(block)) - {""}) >= min(LEAST_ROWS, len(block.rows))
+
     def matrix(self, block: NumberBlock, rows: range | None = None) -> Floats:
         rows = rows or block.rows
         return self.values[rows.start : rows.stop, self.numeric(block)]
@@ -300,6 +304,8 @@ def _tables(cells: _Cells, options: TableOptions) -> tuple[NumberBlock | None, l
     wide = [block for block in blocks if len(cells.numeric(block)) > 1]
     if not wide:
         return None, []
+    if any(cells.names(block) and not cells.compares_pairs(block) for block in wide):
+        wide = [block for block in wide if not cells.compares_pairs(block)]
     start = next((block for block in wide if cells.names(block)), wide[0])
     if (
         cells.filled[wide[0].top : wide[0].rows.start, cells.numeric(wide[0])].any()

@@ -17,7 +17,7 @@ from loadstone.tables.detect import places, vocabulary
 from loadstone.tables.detect.cells import text_of, texts_of
 from loadstone.tables.detect.lettering import wholes_by_writing
 from loadstone.tables.detect.misfits import Misfit, end_rows, misfits
-from loadstone.tables.detect.subtotals import MOST_COLUMNS, subtotals
+from loadstone.tables.detect.subtotals import MOST_COLUMNS, likely_amounts, subtotals
 from loadstone.tables.detect.vocabulary import Statistic
 from loadstone.tables.detect.workings import MOST_ROWS, worked_rows
 from loadstone.tables.source import LabelColumn, label_texts
@@ -27,6 +27,8 @@ Sign = Misfit | Literal["subtotal", "worked", "group", "country", "area", "unlik
 SAMPLE_ROWS = 200
 HEAD_ROWS = 2000
 """A longer batch is searched whole for subtotals if its head has some, and for groups if its head repeats names."""
+MOST_SEARCHED = 300
+"""Amounts are sought among so many columns, evenly spread."""
 MOST_NAMES = 600
 """A column with more distinct labels is no list of countries."""
 FEWEST_NAMED = 4
@@ -127,13 +129,21 @@ def _misfits(values: Matrix, labels: Sequence[LabelColumn], before: Floats | Non
     ends = end_rows(len(values))
     sample = floats(values, slice(SAMPLE_ROWS))
     sample = sample if before is None else np.vstack([before, sample])
-    for k, sign in misfits(floats(values, ends), sample, lambda k: _name(labels, ends[k])).items():
-        yield int(ends[k]), Verdict(sign, sign != "apart")
+    found = {
+        int(ends[k]): sign
+        for k, sign in misfits(floats(values, ends), sample, lambda k: _name(labels, ends[k])).items()
+    }
+    for i, sign in found.items():
+        yield i, Verdict(sign, sign != "apart")
+        if sign == "directions" and i >= max(FEWEST_NAMED, len(values) - FEWEST_NAMED):  # the alternatives end here
+            yield from ((k, Verdict("apart", False)) for k in range(i + 1, len(values)) if k not in found)
 
 
 def _subtotals(values: Matrix, labels: Sequence[LabelColumn], rows: Ints) -> Iterator[tuple[int, Verdict]]:
     n = values.shape[1]
-    narrow = select(values, range(0, n, -(-n // MOST_COLUMNS)))
+    narrow = select(values, range(0, n, -(-n // MOST_SEARCHED)))
+    if n > MOST_COLUMNS:
+        narrow = select(narrow, likely_amounts(floats(narrow, rows[:SAMPLE_ROWS])))
     found = subtotals(floats(narrow, rows[:HEAD_ROWS]))
     if found and len(rows) > HEAD_ROWS:
         found = subtotals(floats(narrow, rows))

@@ -96,7 +96,7 @@ def _matches(block: Floats, steps: Floats, keys: Ints) -> dict[int, float]:
     gaps = np.abs(claimed - sums[stop] + sums[start])
     agrees = (gaps <= steps * np.sqrt(length)[:, None]) & (claimed >= FEWEST_STEPS * steps)
     chances: dict[int, float] = {}
-    for k in np.flatnonzero(agrees.sum(axis=1) >= max(2, n / 3)).tolist():
+    for k in np.flatnonzero(agrees.sum(axis=1) >= np.clip(n / 3, 2, KEY_COLUMNS)).tolist():
         run = block[start[k] : stop[k]]
         telling = np.flatnonzero(agrees[k] & ((run > 0).sum(axis=0) > 1))
         if len(telling) < 2:
@@ -151,14 +151,21 @@ def _second_breakdowns(block: Floats, steps: Floats, totals: list[int]) -> Itera
                 yield from range(i + 1, i + 1 + size)
 
 
+def likely_amounts(sample: Floats) -> list[int]:
+    """The columns in which to seek sums: of many, those that are most skewed."""
+    known = np.where(np.abs(sample) < 1e100, sample, 0)
+    evenness = known.sum(axis=0) / np.count_nonzero(known, axis=0) / known.max(axis=0)
+    evenness[(known.min(axis=0) < 0) | (2 * np.count_nonzero(known, axis=0) < len(known))] = np.inf
+    return sorted(np.argsort(evenness, kind="stable")[:MOST_COLUMNS].tolist())
+
+
 def subtotals(values: Floats) -> dict[int, bool]:
     """The rows that add up other rows, at any depth, and for each whether the evidence settles it."""
     found: dict[int, bool] = {}
     if len(values) < 5 or values.shape[1] < 2:
         return found
     with np.errstate(all="ignore"):
-        block = values[:, :: -(-values.shape[1] // MOST_COLUMNS)]
-        block = np.where(np.abs(block) < 1e100, block, 0)
+        block = np.where(np.abs(values) < 1e100, values, 0)
         steps, high = last_digits(block[:SAMPLE_ROWS]), block.max(axis=0)
         usable = np.flatnonzero((block.min(axis=0) >= 0) & (high > FEWEST_STEPS * steps))
         keys = usable[np.argsort(block.mean(axis=0)[usable] / high[usable])[:KEY_COLUMNS]]

@@ -54,13 +54,14 @@ _COSTS = words_in(
     """min minimum minimise minimize minimisation minimization cost costs nonbeneficial non_beneficial non_benefit
     negative lower lower_is_better less_is_better smaller_is_better maliyet enk enaz en_az en_küçük minimizasyon negatif
     trošak troškovi troškovni rashod rashodni minimizacija negativan мин минимум минимизация затраты издержки затратный
-    дестимулятор"""
+    дестимулятор minimasi biaya costo coste custo coût kosten koszt destymulanta minimizar 成本型 负向"""
 )
 _BENEFITS = words_in(
     """max maximum maximise maximize maximisation maximization benefit benefits beneficial profit positive higher
     higher_is_better more_is_better larger_is_better maks mak maksimum fayda yarar kazanç enb ençok en_çok en_büyük
     maksimizasyon pozitif korist koristi korisni benefitni prihod prihodni dobit maksimizacija pozitivan макс максимум
-    максимизация выгода польза эффект стимулятор"""
+    максимизация выгода польза эффект стимулятор maksimasi keuntungan beneficio bénéfice nutzen zysk stymulanta
+    maximizar 效益型 正向"""
 )
 _DIRECTION_SIGNS = {"+": 1, "↑": 1, "▲": 1, "-": -1, "−": -1, "–": -1, "—": -1, "↓": -1, "▼": -1}
 _DIRECTION_FILLER = words_in("criterion criteria type kriter kriteri yönlü kriterij kriterijum критерий")
@@ -135,12 +136,12 @@ _MADE_UP = re.compile(r"Unnamed: \d+(\.\d+)?|__index_level_\d+__|\.\.\.\d+")
 _CODE_WORDS = words_in("id code cod codigo codice kod kodu kode šifra код zip postcode fips m49 uid")
 _AFTER_CODE = words_in("du de des d postal insee commune département région géographique")
 """French puts "code" first, where English would start the name of a measure, such as "Code quality"."""
-_RESPONSE_IDS = frozenset({"ResponseId", "ResponseID", "Response ID", "id. Response ID"})
+_RESPONSE_IDS = frozenset({"ResponseId", "ResponseID", "Response ID", "id. Response ID", "submitdate"})
 _SURVEY_RECORDS = words_in(
     """status progress duration finished locationlatitude locationlongitude lastpage seed totaltime interviewtime
     qrecaptchascore ipaddress ipaddr"""
 )
-_SURVEY_TIMERS = ("firstclick", "lastclick", "pagesubmit", "clickcount")
+_SURVEY_TIMER = re.compile(r"^(group|question)time|(firstclick|lastclick|pagesubmit|clickcount)$")
 _KEY_ENDS = words_in("no nr code kod kodu numarası šifra код")
 _KEY_STARTS = words_in("šifra kod код номер id")
 _ENTITIES = words_in(
@@ -239,7 +240,7 @@ def mentions_year(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def words_of(name: str) -> list[str]:
     """The folded words of a column's name, also where only capitals part them."""
-    return bare(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)).split()
+    return bare(re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=^ID)(?=[A-Z][a-z])", " ", name)).split()
 
 
 def words_apart(names: Iterable[str]) -> list[set[str]]:
@@ -284,7 +285,7 @@ def survey_records(names: Sequence[str]) -> set[int]:
     if not is_survey_export(names):
         return set()
     own = ("".join(words_of(name.rpartition(". ")[2])) for name in names)
-    return {j for j, name in enumerate(own) if name in _SURVEY_RECORDS or name.endswith(_SURVEY_TIMERS)}
+    return {j for j, name in enumerate(own) if name in _SURVEY_RECORDS or _SURVEY_TIMER.search(name)}
 
 
 def names_criteria(name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from loadstone.tables.source import Place, Reading
 
 SHOWN = 50
 """So many rows of each kind are remembered by name."""
+FEWEST_REPEATED = 5
+"""A summary's name in so many rows may mark the whole of each alternative."""
 MOST_ASKED = 60
 """A question lists at most so many rows."""
 
@@ -67,6 +70,11 @@ def ask_about_rows(rows: Sequence[Suspect]) -> DataError:
             names=",".join(names),
         ),
     ]
+    times = Counter(row.name for row in rows if row.statistic)
+    for name in (name for name, n in times.most_common(1) if n >= FEWEST_REPEATED):
+        parts.append(
+            say('To analyse only the rows called "{name}", give their column and that value in {--where}.', name=name)
+        )
     if len(first) > MOST_ASKED:
         parts.append(
             say(

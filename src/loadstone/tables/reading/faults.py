@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -110,6 +111,10 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
             where=where,
             cell=cell,
         )
+    cells_at_fault = Counter(row for row, _, fault in found if fault is Fault.UNIT)
+    if fault is Fault.UNIT and sum(2 * n > max(len(plan.styles), 2) for n in cells_at_fault.values()) > 1:
+        advice = say("If each row is a criterion with a unit of its own, read the table with {--transpose}.")
+        raise DataError("bad-cell", joined([text, advice]), "transpose", cells=cells)
     if plan.roles.labels and 1 < len(plan.styles) == sum(row == i for row, _, _ in found):
         advice = say(
             'No cell of that row fits. If it is no alternative, leave it out with {--drop-row} "{name}".', name=name

@@ -45,20 +45,25 @@ def treatment(values: Floats, most: int = MOST_MOVED) -> tuple[Floats, Floats, F
     """
     n = values.shape[1]
     low, high, origin = np.full(n, -np.inf), np.full(n, np.inf), np.full(n, np.nan)
-    for j in np.flatnonzero(_fails(*shape(values))):
-        column = values[~np.isnan(values[:, j]), j]
-        distinct = np.unique(column)
-        if len(distinct) < 3:
-            continue
-        first, last, held = 0, len(distinct) - 1, column
-        skewness, kurtosis = shape(held[:, None])
-        while (failing := _fails(skewness, kurtosis)[0]) and (held != column).sum() < most and last - first > 1:
-            first, last = (first, last - 1) if skewness[0] >= 0 else (first + 1, last)
-            held = np.clip(column, distinct[first], distinct[last])
-            skewness, kurtosis = shape(held[:, None])
-        if failing:
-            low[j], origin[j] = distinct[0], distinct[0] - LOG_MARGIN * (distinct[-1] - distinct[0])
-        else:
-            low[j] = distinct[first] if first else -np.inf
-            high[j] = distinct[last] if last < len(distinct) - 1 else np.inf
+    skewness, kurtosis = shape(values)
+    distinct = {j: np.unique(values[~np.isnan(values[:, j]), j]) for j in np.flatnonzero(_fails(skewness, kurtosis))}
+    left = {j: own for j, own in distinct.items() if len(own) > 2}  # the values that each failing column still has
+    while left:
+        for j, own in left.items():
+            if skewness[j] >= 0:
+                left[j], high[j] = own[:-1], own[-2]
+            else:
+                left[j], low[j] = own[1:], own[1]
+        columns = list(left)
+        cells = values.T[columns].T
+        held = np.clip(cells, low[columns], high[columns])
+        skewness[columns], kurtosis[columns] = shape(held)
+        moved, failing = np.count_nonzero(np.abs(held - cells) > 0, axis=0), _fails(skewness, kurtosis)
+        for j, count in zip(columns, moved, strict=True):
+            if not failing[j]:
+                del left[j]
+            elif count >= most or len(left[j]) < 3:
+                del left[j]
+                least, greatest = distinct[j][[0, -1]]
+                low[j], high[j], origin[j] = least, np.inf, least - LOG_MARGIN * (greatest - least)
     return low, high, origin

@@ -14,7 +14,6 @@ from loadstone.analysis.sensitivity.bootstrap import Bootstrap
 from loadstone.analysis.sensitivity.leave_one_out import LeaveOneOut
 from loadstone.analysis.sensitivity.refits import Marker, Refits, shared_out
 from loadstone.analysis.sensitivity.rivals import Rivals, prepared_rows
-from loadstone.analysis.weights.levels import Weighed
 from loadstone.errors import DataError
 from loadstone.locale import say
 from loadstone.numerics.arrays import Floats, Ints
@@ -74,9 +73,9 @@ def marker_of(rivals: Rivals) -> Marker:
     """What scores the leaders by a fit of fewer rows, as `rank` would on those rows."""
     ranking, leaders = rivals.ranking, rivals.leaders
 
-    def score(fit: Fit, weighed: Weighed) -> Floats:
+    def score(fit: Fit, shares: Floats, spreads: Floats) -> Floats:
         try:
-            index = fitted_index(fit, ranking.weighting.tree, weighed.shares, weighed.spreads, ranking.declared.signs)
+            index = fitted_index(fit, ranking.weighting.tree, shares, spreads, ranking.declared.signs)
         except DataError:
             return np.full(len(leaders), np.nan)
         return index.scores(prepared_rows(fit.summary.sample, leaders))

@@ -15,7 +15,7 @@ from loadstone.analysis.fitting.retention import DRAWS
 from loadstone.analysis.sensitivity.cases import Cases
 from loadstone.analysis.sensitivity.doubts import Doubts
 from loadstone.analysis.sensitivity.shortcut import Shortcut, Stack
-from loadstone.analysis.weights.levels import Weighed, Weigher
+from loadstone.analysis.weights.levels import Weigher
 from loadstone.errors import DataError
 from loadstone.methods.correlation import DECOMPOSE
 from loadstone.methods.retention import KAISER
@@ -24,6 +24,7 @@ from loadstone.numerics import nearby
 from loadstone.numerics.arrays import Floats, Ints, Mask
 from loadstone.numerics.leading import leading
 from loadstone.numerics.moments import Moments, correlations
+from loadstone.numerics.moments import stack as stack_of
 from loadstone.numerics.scaling import spread_of
 from loadstone.numerics.spectrum import Spectrum
 from loadstone.numerics.threads import thread_map
@@ -76,16 +77,16 @@ class Refits(NamedTuple):
     def at(self, index: Any) -> Refits:
         return Refits._make(own[index] for own in self)
 
-    def among(self, places: Mask, others: Refits) -> Refits:
+    def among(self, places: Mask, *others: Refits) -> Refits:
         """These at some places, and the others at the rest."""
-        return Refits.join([self, others]).at(np.argsort(np.argsort(~places, kind="stable")))
+        return Refits.join([self, *others]).at(np.argsort(np.argsort(~places, kind="stable")))
 
 
 class Marker(NamedTuple):
-    """Scores so many `rows` by a refit. Unless its index follows from the moments, it `needs_rows`."""
+    """Scores so many `rows` by a refit, its shares and spreads. It `needs_rows` unless moments give its index."""
 
     rows: int
-    score: Callable[[Fit, Weighed], Floats]
+    score: Callable[[Fit, Floats, Floats], Floats]
     needs_rows: bool
 
 
@@ -177,19 +178,43 @@ class Refitter:
         """Refit from scratch, with each of the fitted rows taken ``counts(member)`` times."""
         sample, positions, recipe = self.fit.original, self.cases.positions, self.fit.recipe
 
-        def refit(member: int) -> Refits:
+        def refit(member: int) -> Fit | Refits:
             every = np.zeros(self.fit.summary.gaps.rows, dtype=np.intp)
             every[positions] = counts(member)
             resample = sample.screened(counts=every)
             try:
                 fit = fit_summary(resample, summarise(resample, recipe.estimator), recipe)
-                return self._record(fit, self._weigher_of(fit), fit.core, fit.spectrum, fit.m)
+                if self._stacks(fit):
+                    return fit
+                return self._marked(self._record(fit, self._weigher_of(fit), fit.core, fit.spectrum, fit.m), [fit])
             except DataError as error:
                 if error.code == "input-changed":
                     raise
                 return self._nothing()
 
-        return Refits.join(list(shared_out(self.fit, refit, members)))
+        found = list(shared_out(self.fit, refit, members))
+        weighed = [own for own in found if isinstance(own, Refits)]
+        if not (fits := [own for own in found if isinstance(own, Fit)]):
+            return Refits.join(weighed)
+        together = self._marked(self._weighed(stack_of([fit.core for fit in fits]), self.fit.m), fits)
+        return together.among(np.array([isinstance(own, Fit) for own in found]), *weighed)
+
+    def _stacks(self, refit: Fit) -> bool:
+        """Whether it waits to be weighed with others, which spares a hierarchy many small steps."""
+        recipe = refit.recipe
+        by_moments = not recipe.weighting.reads_rows and recipe.rule.needs not in ("chance", "full rank")
+        alike = refit.core.cross is not None and np.array_equal(refit.varying, self.fit.varying)
+        return bool(self.weigher.tree.inner) and by_moments and alike
+
+    def _marked(self, refits: Refits, fits: Sequence[Fit]) -> Refits:
+        """With the `marks` that their fits give."""
+        if marker := self.marker:
+
+            def mark(k: int) -> None:
+                refits.marks[k] = marker.score(fits[k], refits.shares[k], refits.spreads[k])
+
+            list(shared_out(self.fit, mark, np.flatnonzero(refits.usable).tolist()))
+        return refits
 
     @cached_property
     def weigher(self) -> Weigher:
@@ -224,8 +249,6 @@ class Refitter:
         for way, other in enumerate(others):
             for own, values in ((found.other_shares, other.shares), (found.other_spreads, other.spreads)):
                 np.copyto(own[:, way], values, where=np.reshape(other.usable, (-1, 1)))
-        if self.marker and not stack and usable[0]:
-            found.marks[0] = self.marker.score(fit, weighed)
         return found
 
 

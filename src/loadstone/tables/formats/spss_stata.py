@@ -15,6 +15,7 @@ from loadstone import progress, stopping
 from loadstone.errors import DataError, import_extra
 from loadstone.findings import note, warning
 from loadstone.locale import count, quoted, say
+from loadstone.numerics.threads import spans
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.categories import categories, non_answers
 from loadstone.tables.detect.cells import text_of
@@ -34,7 +35,7 @@ _EVERY_BYTE = "iso-8859-1"
 _FIRST_UNICODE_RELEASE = b"118"
 _HEADER_BYTES, _LAYOUT_AT, _WEIGHT_AT = 176, 64, 76
 _VARIABLE_RECORD = 2
-_BLOCK_ROWS = 256
+_BLOCK_ROWS = 1024
 _REPORT_SECONDS = 0.1
 
 Variables = dict[str, NDArray[Any]]
@@ -89,7 +90,7 @@ def _read(file: File, content: bytes, spss: bool, options: TableOptions, reading
 def _variables(columns: Mapping[str, list[Any]], meta: Any) -> Variables:
     """Each variable as an array, with NaN for a missing number. Dates stay objects. The lists of numbers are emptied.
 
-    pyreadstat makes its objects row by row, so taking a few rows of every variable at a time keeps them in the cache.
+    pyreadstat makes its objects row by row, so they are taken and freed in the reverse order, in one sweep of memory.
     """
     numbers = {
         name: np.empty(len(cells))
@@ -97,10 +98,12 @@ def _variables(columns: Mapping[str, list[Any]], meta: Any) -> Variables:
         if meta.readstat_variable_types[name] != "string"
         and isinstance(next((cell for cell in cells if cell is not None), 0), int | float)
     }
-    for start in reversed(range(0, max(map(len, numbers.values()), default=0), _BLOCK_ROWS)):
-        for name, vector in numbers.items():
-            vector[start : start + _BLOCK_ROWS] = columns[name][start:]
-            del columns[name][start:]
+    lists = [columns[name] for name in reversed(numbers)]
+    for rows in reversed(spans(max(map(len, lists), default=0), _BLOCK_ROWS)):
+        height = rows.stop - rows.start
+        cells = np.fromiter(map(list.pop, lists * height), np.float64, height * len(lists))
+        for vector, column in zip(numbers.values(), cells[::-1].reshape(height, -1).T, strict=True):
+            vector[rows] = column
     return {name: numbers[name] if name in numbers else vector_of(cells) for name, cells in columns.items()}
 
 

@@ -296,6 +296,10 @@ class Source(ABC):
                 break
         return rows
 
+    def is_longer(self, most: int) -> bool:
+        """Whether it surely has more than `most` rows, as far as that can be told without a pass."""
+        return False
+
     def reduce(self, work: Callable[[Batch], T], merge: Callable[[T, T], T], positions: bool = False) -> T:
         """Apply `work` to every batch, and merge neighbouring results in order.
 
@@ -316,6 +320,9 @@ class _Changed(Source):
 
     def batches(self) -> Iterator[Batch]:
         return map(self.change, self.inner.batches())
+
+    def is_longer(self, most: int) -> bool:
+        return self.inner.is_longer(most)
 
 
 _SHARED = tuple(own.name for own in fields(Source) if own.name != "kind")

@@ -155,7 +155,8 @@ class Sample(NamedTuple):
         """The same sample in memory, for work that needs the whole table at once."""
         if self.source.kind == "cluster":
             raise needs_rows(purpose)
-        source = load_source(self.source, MOST_CELLS_LOADED // len(self.source.columns))
+        most = MOST_CELLS_LOADED // len(self.source.columns)
+        source = None if self.source.is_longer(most) else load_source(self.source, most)
         if source is None:
             text = say(
                 "{purpose} needs the whole table in memory, and this one has more than {most:,} cells.",

@@ -6,7 +6,7 @@ import re
 from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 from loadstone.tables.detect.cells import TEXT, scan, text_of
@@ -14,6 +14,7 @@ from loadstone.tables.detect.header import HEAD_ROWS, find_layout
 from loadstone.tables.detect.long import every_name, refuse_long_grid
 from loadstone.tables.formats.text import (
     LONGEST_LINE,
+    can_be_counted,
     decode,
     encoding_of,
     separator_of,
@@ -84,7 +85,7 @@ class _Sieve:
         self.typed = typed
         self.known: dict[int, dict[str, bool]] = {j: {} for j in typed}
 
-    def _may_be_meant(self, j: int, cell: str) -> bool:
+    def may_be_meant(self, j: int, cell: str) -> bool:
         wanted, kind = fold(",".join(self.typed[j])), scan(cell)
         if ":" in wanted or "*" in wanted or fold(text_of(cell)) in wanted:
             return True
@@ -94,7 +95,7 @@ class _Sieve:
         meant, new = True, False
         for j, known in self.known.items():
             if (cell := cell_at(row, j)) not in known:
-                known[cell] = self._may_be_meant(j, cell)
+                known[cell] = self.may_be_meant(j, cell)
                 new = new or known[cell] or len(known) <= _TEXTS_OFFERED
             meant = meant and known[cell]
         return meant or new
@@ -102,7 +103,7 @@ class _Sieve:
 
 def _has_too_many_cells(file: File, encoding: str, separator: str) -> bool:
     """Whether the separators outside quotation marks already show it. Counting them is far quicker than parsing."""
-    if separator not in ",;\t" or encoding.startswith(("utf-16", "utf-32")):
+    if not can_be_counted(encoding, separator):
         return False
     cells = quotes = 0
     with file.unpacked() as (stream, _):
@@ -111,6 +112,14 @@ def _has_too_many_cells(file: File, encoding: str, separator: str) -> bool:
             cells += b"".join(pieces[quotes % 2 :: 2]).count(separator.encode())
             quotes += len(pieces) - 1
     return cells > MOST_HELD
+
+
+def _chooses_too_many(file: File, encoding: str, separator: str, down: range, width: int, sieve: _Sieve) -> bool:
+    """Whether the chosen rows that have `width` cells already show it."""
+    from loadstone.tables.formats.text_count import filled_rows
+
+    tests = {j: partial(sieve.may_be_meant, j) for j in sieve.typed}
+    return filled_rows(file, encoding, separator, down, width - 1, MOST_HELD // width, tests) * width > MOST_HELD
 
 
 def _needed(file: File, encoding: str, separator: str, name: str | None, options: TableOptions) -> CellGrid:
@@ -123,9 +132,10 @@ def _needed(file: File, encoding: str, separator: str, name: str | None, options
         if options.range or options.transpose or has_packed_keys(head)
         else conditions(options._replace(where=tuple(where)), every_name(layout))
     )
-    if not (typed or options.range) and _has_too_many_cells(file, encoding, separator):
+    sieve, width = _Sieve(typed), max([1, *map(len, head.rows[-HEAD_ROWS:])])
+    many = len(down) * width > MOST_HELD and _has_too_many_cells(file, encoding, separator)
+    if many and (not (typed or options.range) or _chooses_too_many(file, encoding, separator, down, width, sieve)):
         raise too_many_cells()
-    sieve = _Sieve(typed)
     rows: list[Row] = []
     lines, cells = array("q", [1]), 0
     with file.unpacked() as (stream, _):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -17,6 +18,7 @@ from loadstone.errors import DataError
 from loadstone.numerics.arrays import Columns, Floats, Matrix
 from loadstone.tables.detect.cells import MISSING, Fault, Style, TypedNumber, scan, value_of
 from loadstone.tables.formats.text import LONGEST_LINE, decode, text_grid, too_long, undecodable
+from loadstone.tables.formats.text_count import filled_rows
 from loadstone.tables.grid import CellGrid
 from loadstone.tables.reading.plan import Chunk, Plan, doubtful_rows, parse
 from loadstone.tables.reading.stream import ahead
@@ -90,6 +92,17 @@ class TextPart:
             raise undecodable(self.encoding, line + error.args[0]) from None
         except OverflowError:
             raise too_long(line) from None
+
+    @property
+    def most_rows(self) -> int:
+        """Twice as many as if the whole file were like its head."""
+        with self.file.unpacked() as (stream, stored):
+            lines = count_in(stream.read(BLOCK_BYTES // 8), "\n")
+            return 2 * lines * self.file.size // stored.tell()
+
+    def fewest_rows(self, most: int) -> int:
+        first = [*self.plan.roles.numeric, *self.plan.roles.carried][0]
+        return filled_rows(self.file, self.encoding, self.separator, range(self.row, sys.maxsize), first, most)
 
     def fetch(self, rows: set[int]) -> dict[int, Sequence[Any]]:
         """The raw cells of some rows, as far as the file can be read."""

@@ -132,6 +132,16 @@ class ParquetPart:
             yield from ahead(read, rows, 1)
         self.file.check_unchanged()
 
+    @property
+    def most_rows(self) -> int:
+        return self.rows.stop - self.rows.start
+
+    def fewest_rows(self, most: int) -> int:
+        first = pl.selectors.by_name(self.order[[*self.plan.roles.numeric, *self.plan.roles.carried][0]])
+        with guarded(self.file):
+            query = _scan(self.file)[0].slice(self.rows.start, min(self.most_rows, 2 * most + 1))
+            return int(query.select(first.count()).collect(engine="streaming").item())
+
 
 def first_rows(
     query: pl.LazyFrame, rows: int, labels: int = 0, engine: Literal["auto", "in-memory"] = "auto"

@@ -55,6 +55,11 @@ def encoding_of(head: bytes, given: str | None, reading: Reading) -> str:
     return name
 
 
+def can_be_counted(encoding: str, separator: str) -> bool:
+    """Whether single bytes mark the cells and the lines, so that counting them needs no decoding."""
+    return separator in ",;\t" and not encoding.startswith(("utf-16", "utf-32"))
+
+
 def not_a_table() -> DataError:
     """The error for a file in no format that can be read."""
     text = say(

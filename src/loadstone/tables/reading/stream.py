@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from itertools import accumulate
+from typing import Protocol, TypeVar, runtime_checkable
 
 from loadstone import progress
 from loadstone.errors import DataError
@@ -25,6 +26,18 @@ Part = Callable[[], Iterator[tuple[Chunk, float]]]
 
 HELD_ROWS = 50
 """So many rows are held back, so that a total among the last can still be taken out."""
+
+
+@runtime_checkable
+class Counted(Protocol):
+    """A part whose rows can be counted far more quickly than they can be read."""
+
+    @property
+    def most_rows(self) -> int:
+        """A generous guess from its size, which only decides whether counting is worth while."""
+
+    def fewest_rows(self, most: int) -> int:
+        """At least so many are not empty. The count may stop once it is past `most`."""
 
 
 def ahead(work: Callable[[T], U], items: Iterable[T], depth: int) -> Iterator[U]:
@@ -59,10 +72,20 @@ class StreamSource(Source):
     plan: Plan
     options: TableOptions
     passes: int = 0
+    height: int | None = None
     reservoir: Reservoir | None = None
 
     def batches(self) -> Iterator[Batch]:
         return map(self._noted, self._sifted())  # a loop would keep each batch alive while the next is read
+
+    def is_longer(self, most: int) -> bool:
+        if self.height is not None:
+            return self.height > most
+        every: Sequence[object] = self.parts
+        parts = [part for part in every if isinstance(part, Counted)]
+        if sum(part.most_rows for part in parts) <= most:
+            return False
+        return any(rows > most for rows in accumulate(part.fewest_rows(most) for part in parts))
 
     def _noted(self, batch: Batch) -> Batch:
         if self.reservoir:
@@ -90,7 +113,7 @@ class StreamSource(Source):
         summaries = close(ledger, self.options, Reading() if self.passes else self.reading, start)
         self.directions = {**self.directions, **ledger.directions}
         self.weights = {**self.weights, **ledger.weights}
-        self.passes += 1
+        self.passes, self.height = self.passes + 1, ledger.kept - len(summaries)
         progress.advance(task, 1.0)
         for batch in held:
             gone = [row - batch.start for row in summaries if 0 <= row - batch.start < len(batch.values)]

@@ -147,7 +147,8 @@ class _Cells:
 
     def compares_pairs(self, block: NumberBlock) -> bool:
         """Whether a block has the same names down and across, as the comparisons that give weights have."""
-        return len(set(self.names(block)) & set(self.labels(block)) - {""}) >= min(LEAST_ROWS, len(block.rows))
+        down = {text_of(cell) for i in block.rows for cell in self.grid.rows[i][block.columns.start :][:2]}
+        return len(set(self.names(block)) & down - {""}) >= LEAST_ROWS
 
     def matrix(self, block: NumberBlock, rows: range | None = None) -> Floats:
         rows = rows or block.rows

@@ -255,3 +255,44 @@ def test_ratings_in_any_language_come_before_yes_and_no(refusal):
     ticks = {f"t{j}": RNG.choice(["kyllä", "ei"], 30) for j in range(6)}
     ratings = {f"r{j}": RNG.choice(["huono", "välttävä", "hyvä", "erinomainen"], 30) for j in range(3)}
     assert '"r0", "r1" and "r2"' in refusal(ticks | ratings).message()
+
+
+def test_a_nameless_rows_number_does_not_count_the_empty_row_above_it(read, refusal):
+    header, body = RATES.to_csv().split("\n", 1)
+    content = f"{header}\n,,,\n,99.5,88.25,77.1\n{body}"
+    assert read(content, drop_row=list(refusal(content).choices)).rows == TOWNS
+
+
+def test_unknown_names_within_a_list_of_groups(read):
+    countries = [
+        "Chad",
+        "Cuba",
+        "Fiji",
+        "Iran",
+        "Iraq",
+        "Laos",
+        "Mali",
+        "Oman",
+        "Peru",
+        "Togo",
+        "Chile",
+        "China",
+        "Egypt",
+        "Ghana",
+        "India",
+        "Italy",
+    ]
+    groups = ["Africa", "East Asia", "The Caucasus", "Europe", "Western Hemisphere", "Euro area", "World"]
+    assert read(RATES[:23].set_axis(countries + groups).to_csv()).rows == countries
+
+
+def test_small_codes_under_the_name_of_a_kind(read, refusal):
+    assert refusal(RATES.assign(Customer_Segment=RNG.integers(1, 4, 30)).to_csv()).choices == ("Customer_Segment",)
+    assert "Target" in read(RATES.assign(Target=RNG.integers(40, 90, 30)).to_csv()).columns
+
+
+def test_a_small_town_called_like_a_sum_deep_in_a_long_table(read):
+    towns = pd.DataFrame({"People": RNG.lognormal(9, 2, 300).round() + 1, "Rate": RNG.uniform(1, 9, 300).round(2)})
+    towns = towns.rename(lambda i: "Suma" if i == 250 else f"Town {i}")
+    towns.loc["Suma", "People"] = 900
+    assert len(read(towns.to_csv()).rows) == 300

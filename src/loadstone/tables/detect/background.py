@@ -23,6 +23,8 @@ FEWEST_ON_FORM = 4
 MOST_COLUMNS = 1000
 JUDGED_ANSWERS, ON_SCALE = 100, 2 / 3
 """Among so many first answers to an item, more than this share lie on its scale."""
+FEW_FRACTIONS = 0.1
+"""A column with a larger share of fractions holds the means of a scale."""
 LONGEST_FACT = 3
 """A name of more words that has "age" among them is a question."""
 FEWEST_STRANGERS = 2
@@ -65,6 +67,7 @@ def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Bac
     known = np.isfinite(values)
     answers = np.where((values % 1 == 0) & (np.abs(values) <= TOP_OF_SCALE), values, np.nan)
     scaled = np.isfinite(answers).sum(axis=0) > ON_SCALE * known.sum(axis=0)
+    scaled &= (values % 1 > 0).sum(axis=0) <= FEW_FRACTIONS * known.sum(axis=0)
     fewest, share = (FEWEST_ON_FORM, 1 / 2) if exported else (FEWEST_ITEMS, 2 / 3)
     if scaled.sum() < max(fewest, share * len(words)):
         return Background()

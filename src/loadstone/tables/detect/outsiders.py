@@ -45,6 +45,11 @@ _EARLIER = words_in("previous prev prior last change minus önceki prethodni п�
 _LATITUDES = words_in("lat latitude latitud latitudine enlem широта breitengrad lintang 纬度 緯度")
 _LONGITUDES = words_in("lon lng long longitude longitud longitudine boylam долгота längengrad bujur 经度 経度")
 _UNORDERED = words_in("language race ethnicity religion marital nationality occupation county province zygosity")
+_KINDS = words_in(
+    """origin region sector cluster class type category group segment channel species variety cultivar target grup grupo
+    groupe gruppe grupa группа bölge sektör küme tipo categoría catégorie kategori класс тип"""
+)
+"""Under a name that ends in one of these, a few small whole numbers are codes."""
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _VARIANT = re.compile(
     r"(?:z|zscore|std|norm|normalized|normalised|scaled|predicted|fitted)(.+)"
@@ -137,6 +142,15 @@ def _categories(words: Sequence[set[str]], values: Floats) -> list[int]:
     return coded + [k for k, own in enumerate(words) if coded and own & PERSONAL and high[k] == 2]
 
 
+def _kinds(names: Sequence[str], values: Floats) -> Iterator[int]:
+    """Small codes under a name such as "Region" or "Wine class". 0 and 1 say yes or no."""
+    for k, own in enumerate(map(words_of, names)) if len(values) >= FEWEST_RESPONDENTS else ():
+        if own and own[-1] in _KINDS and len(own) <= LONGEST_CATEGORY and own[0] not in ("age", "income"):
+            codes = set(values[np.isfinite(values[:, k]), k].tolist())
+            if codes and codes <= set(range(TOP_OF_SCALE + 1)) and codes != {0, 1}:
+                yield k
+
+
 def _sampling_weights(names: Sequence[str], values: Floats) -> Iterator[int]:
     """Fractions around 1 that are called weights."""
     for k, name in enumerate(names) if len(names) >= FEWEST_BESIDE_WEIGHT and len(values) >= JUDGED_ROWS else ():
@@ -197,7 +211,7 @@ def outsiders(
             found |= {rest[at]: "score" for at in blended}
             found |= {rest[at]: "copy" for at in copies}
         found |= dict.fromkeys(_period_dummies(values, (head(j, rows)[:rows] for j in keys)), "key")
-        found |= dict.fromkeys(_categories(words, values), "key")
+        found |= dict.fromkeys([*_categories(words, values), *_kinds(texts, values)], "key")
         found |= {
             k: "score"
             for k, name in enumerate(texts)

@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,7 @@ _CONTINENTS = words_in(
 )
 _PARTS = words_in(
     """north south east west northern southern eastern western central middle latin sub saharan and the of other rest
-    total excluding excl region area states afghanistan pakistan"""
+    total excluding excl region area states afghanistan pakistan island islands southeast"""
 )
 _OTHER_GROUPS = words_in("australia_and_new_zealand australia_new_zealand not_classified")
 _OTHER_COUNTRIES = words_in(
@@ -199,8 +200,19 @@ def groups_among(labels: Collection[str]) -> tuple[set[str], bool]:
         groups = {label for label, name in names.items() if _is_group(name, atlas)}
         if countries >= FEWEST_COUNTRIES and 2 * countries > len(labels) - len(groups):
             settled = countries >= max(MANY_COUNTRIES, 2 * len(groups)) or all(map(is_world, groups))
-            return groups, settled
+            return groups | _among_groups(names, groups, atlas), settled
     return set(filter(is_world, labels)), False
+
+
+def _among_groups(names: Mapping[str, str], groups: Collection[str], atlas: _Atlas) -> set[str]:
+    """The unknown names within a list of groups that stands before or after all the countries."""
+    found: set[str] = set()
+    for order in (list(names), list(names)[::-1]):
+        run = list(takewhile(lambda label: not _is_country(names[label], atlas), order))
+        known = [at for at, label in enumerate(run) if label in groups]
+        if len(known) >= MANY_COUNTRIES:
+            found.update(run[known[0] : known[-1]])
+    return found
 
 
 def is_world(label: str) -> bool:

@@ -35,6 +35,8 @@ FEWEST_NAMED = 4
 """A row without a name stands out among so many that all have one."""
 STRAY_AMONG = 8
 """A row without a name is scratch work if it fills no more than one in so many cells."""
+SKEWED = 20
+"""The largest of a column of amounts is so many times its median."""
 END_ROWS = 10
 FEWEST_DWARFED = 8
 SUM_FACTOR = 1.5
@@ -112,13 +114,25 @@ def named_summaries(values: Matrix, labels: Sequence[LabelColumn]) -> dict[int, 
     found |= {i: row._replace(plain=False) for i, row in found.items() if row.label in answers}
     # "Colgate Total" is a name, unless it ends the table or its numbers are large enough for a sum.
     doubted = [i for i, row in found.items() if row.plain and row.statistic == "sum" and 0 < i < m - 1]
-    doubted = [i for i in doubted[:SAMPLE_ROWS] if vocabulary.may_be_name(found[i].label)]
-    for i in doubted:
+    for i in doubted[:SAMPLE_ROWS]:
+        if not vocabulary.may_be_name(found[i].label):
+            found[i] = found[i]._replace(plain=not _is_small(values, i))
+            continue
         near = np.array([k for k in range(max(0, i - 3), min(m, i + 4)) if k not in found], dtype=np.intp)
         row = floats(values, np.array([i]))[0]
         if len(near) and 2 * (row > SUM_FACTOR * np.fmax.reduce(floats(values, near))).sum() <= np.isfinite(row).sum():
             found[i] = found[i]._replace(plain=False)
     return found
+
+
+def _is_small(values: Matrix, i: int) -> bool:
+    """Whether a row deep in a long table lies below the middle in a column of amounts, as a town called Suma may."""
+    if not SAMPLE_ROWS < i < len(values) - END_ROWS:
+        return False
+    near = floats(values, slice(i - SAMPLE_ROWS, i + 1))
+    middle = np.median(near, axis=0)
+    amounts = (near > 0).all(axis=0) & (near % 1 == 0).all(axis=0) & (near.max(axis=0) > SKEWED * middle)
+    return bool(amounts.any() and (near[-1] < middle)[amounts].all())
 
 
 def _name(labels: Sequence[LabelColumn], i: int) -> str:

@@ -141,7 +141,9 @@ _SURVEY_RECORDS = words_in(
     """status progress duration finished locationlatitude locationlongitude lastpage seed totaltime interviewtime
     qrecaptchascore ipaddress ipaddr"""
 )
-_SURVEY_TIMER = re.compile(r"^(group|question)time|(firstclick|lastclick|pagesubmit|clickcount)$")
+_SURVEY_CHECK = re.compile(
+    r"^(grouptime|questiontime|consent|attentioncheck)|(firstclick|lastclick|pagesubmit|clickcount)\d*$"
+)
 _KEY_ENDS = words_in("no nr code kod kodu numarası šifra код")
 _KEY_STARTS = words_in("šifra kod код номер id")
 _ENTITIES = words_in(
@@ -285,7 +287,7 @@ def survey_records(names: Sequence[str]) -> set[int]:
     if not is_survey_export(names):
         return set()
     own = ("".join(words_of(name.rpartition(". ")[2])) for name in names)
-    return {j for j, name in enumerate(own) if name in _SURVEY_RECORDS or _SURVEY_TIMER.search(name)}
+    return {j for j, name in enumerate(own) if name in _SURVEY_RECORDS or _SURVEY_CHECK.search(name)}
 
 
 def names_criteria(name: str) -> bool:

@@ -67,7 +67,7 @@ def _data_rows(chunk: Chunk, plan: Plan, options: TableOptions, ledger: Ledger) 
     for i, row, role in roles_below(chunk.odd, len(batch.values), numeric, plan.roles.labels, top=not batch.start):
         if (
             role is None
-            or i in chosen
+            or (i in chosen and any(text_of(cell_at(row, j)) for j in plan.roles.labels))
             or _has_category(row, role, plan)
             or (role in ("bare", "blank") and options.applying)
         ):

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.numerics.arrays import Floats, Mask, diagonal, outer, ratio
+from loadstone.numerics.arrays import Floats, Ints, Mask, diagonal, outer, ratio
 from loadstone.numerics.moments import CANCELLED, Moments, moments_of, power_scale, variations
+from loadstone.numerics.products import cross_products
 from loadstone.numerics.retention import null_cost, null_eigenvalues, parallel
 from loadstone.numerics.spectrum import Spectrum, decompose
 from loadstone.numerics.threads import spans
 
 MOST_ITERATIONS = 500
+_SETTLED = 1e-7
+"""Imputation ends when no cell moves by so many standard deviations."""
 _CHANCE_OPERATIONS = 2e9
 
 
@@ -177,9 +181,11 @@ class _Holed:
     """Rows with gaps, laid out once for any number of predictions. `cells` are the gaps' places, row by row."""
 
     def __init__(self, rows: Floats, origin: Floats) -> None:
-        absent = np.isnan(rows)
-        self.origin, self.cells, self.absent = origin, np.flatnonzero(absent), absent.astype(np.float64)
-        self.columns, self.apart = self.cells % rows.shape[1], np.where(absent, 0.0, rows - origin)
+        self.origin, self.apart = origin, np.subtract(rows, origin, order="C")
+        absent = np.isnan(self.apart)
+        self.cells, self.absent = np.flatnonzero(absent), absent.astype(np.float64)
+        self.rows, self.columns = np.divmod(self.cells, rows.shape[1])
+        self.apart.reshape(-1)[self.cells] = 0.0
 
     def predicted(self, filler: Filler) -> Floats:
         """The filled cells are their own shrunken reconstruction: a q × q system for each row."""
@@ -187,26 +193,41 @@ class _Holed:
         vectors = np.ascontiguousarray((filler.vectors * np.sqrt(filler.shrinkage)).T)
         q, scaled = len(vectors), ratio(vectors, filler.deviations)
         moved = scaled * (filler.means - self.origin)
-        scores = scaled @ self.apart.T + moved @ self.absent.T - moved.sum(axis=1)[:, None]
-        runs = spans(q, 100_000 // vectors.size)
+        scores = scaled @ self.apart.T - moved.sum(axis=1)[:, None]
+        first, second, rows = _upper_triangle(q)
+        runs = spans(len(first), 100_000 // vectors.shape[1])
         for span in spans(len(self.apart), 2_000_000 // (q * q)):
-            products = ((vectors * -vectors[run, None]).reshape(-1, vectors.shape[1]) for run in runs)
-            system = np.vstack([own @ self.absent[span].T for own in products]).reshape(q, q, -1)
-            system[np.arange(q), np.arange(q)] += 1.0
-            _solve(system, scores[:, span])
-        guess = (scores.T @ vectors).take(self.cells)
-        return np.asarray(filler.means[self.columns] + guess * filler.deviations[self.columns])
+            terms = (vectors[first[run]] * -vectors[second[run]] for run in runs)
+            summed = [own @ self.absent[span].T for own in chain([np.concatenate([moved, next(terms)])], terms)]
+            every = np.concatenate(summed) if len(runs) > 1 else summed[0]
+            scores[:, span] += every[:q]
+            system = every[q:]
+            system[first == second] += 1.0
+            _solve([system[row] for row in rows], scores[:, span])
+        guess = (scores.T @ (vectors * filler.deviations)).take(self.cells)
+        return np.asarray(filler.means.take(self.columns) + guess)
 
 
-def _solve(systems: Floats, sides: Floats) -> None:
-    """Eliminate in place, in (q, q, rows) positive definite systems at once. LAPACK takes them one by one."""
-    for k in range(len(sides) - 1):
-        factors = systems[k + 1 :, k] / systems[k, k]
-        systems[k + 1 :, k + 1 :] -= factors[:, None] * systems[k, k + 1 :]
+@lru_cache(maxsize=8)
+def _upper_triangle(q: int) -> tuple[Ints, Ints, list[slice]]:
+    """The row and the column of each entry, and which entries make each row."""
+    (first, second), ends = np.triu_indices(q), np.cumsum(np.arange(q, 0, -1)).tolist()
+    return first, second, list(map(slice, [0, *ends], ends))
+
+
+def _solve(upper: list[Floats], sides: Floats) -> None:
+    """Eliminate in place, in many positive definite systems at once. LAPACK takes them one by one.
+
+    ``upper[k]`` is (q − k, systems): row k of each, from the diagonal on.
+    """
+    for k, row in enumerate(upper[:-1]):
+        factors = row[1:] / row[0]
+        for step, factor in enumerate(factors, 1):
+            upper[k + step] -= factor * row[step:]
         sides[k + 1 :] -= factors * sides[k]
-    for k in reversed(range(len(sides))):
-        sides[k] /= systems[k, k]
-        sides[:k] -= systems[:k, k] * sides[k]
+    sides[-1] /= upper[-1][0]
+    for k in reversed(range(len(upper) - 1)):
+        sides[k] = (sides[k] - np.einsum("ij,ij->j", upper[k][1:], sides[k + 1 :])) / upper[k][0]
 
 
 def fill(values: Floats, filler: Filler) -> Floats:
@@ -230,30 +251,45 @@ def imputing_components(filled: Spectrum, m: float) -> int:
     return min(int(parallel(filled, _chance_eigenvalues(rows, filled.size))), int(filled.rank) - 1)
 
 
-def _refiller(table: Floats, weights: Floats | None, holed: Mask, gaps: _Holed) -> Callable[[Floats], Moments]:
-    """What gives the moments of a mean-filled table with other numbers in the `gaps` of its `holed` rows."""
-    places = gaps.cells // table.shape[1]
+def _distinct(values: Floats, weights: Floats | None) -> tuple[Ints, Floats]:
+    """The rows with gaps, and their weights. A run of equal rows, such as a resample has, counts as its first."""
+    bits, fresh = values.view(np.int64), np.ones(len(values), dtype=bool)
+    alike = np.flatnonzero(bits[1:, 0] == bits[:-1, 0])
+    fresh[alike + 1] = (bits[alike] != bits[alike + 1]).any(axis=1)
+    firsts, masses = np.flatnonzero(fresh), np.bincount(np.cumsum(fresh) - 1, weights)
+    holed = np.asarray(np.isnan(values).any(axis=1))[firsts]
+    return firsts[holed], masses[holed].astype(np.float64)
 
-    def afresh(cells: Floats) -> Moments:
-        table[np.flatnonzero(holed)[places], gaps.columns] = cells
-        return moments_of(table, weights, keep_rows=True)
 
-    if len(table) <= table.shape[1]:
-        return afresh
-    start, rows = moments_of(table, weights), table[holed]
-    roots = np.ones(len(rows)) if weights is None else np.sqrt(weights[holed])
-    rows = start.centre(rows) * roots[:, None]
-    others, first = start.cross - rows.T.dot(rows), rows.take(gaps.cells)
-    means, scales, roots = gaps.origin[gaps.columns], start.scale[gaps.columns], roots[places]
+def _refiller(
+    values: Floats, weights: Floats | None, start: Moments, means: Floats
+) -> tuple[_Holed, Callable[[Floats], Moments]]:
+    """A table's gaps, and what gives its moments with any numbers in them. With `means`, those are `start`."""
+    if start.cross is None:
+        gaps, table = _Holed(values, means), np.array(values)
+
+        def afresh(cells: Floats) -> Moments:
+            table.put(gaps.cells, cells)
+            return moments_of(table, weights, keep_rows=True)
+
+        return gaps, afresh
+    holed, masses = _distinct(values, weights)
+    gaps, roots = _Holed(values[holed], means), np.sqrt(masses)
+    rows = gaps.apart * (1 / start.scale)
+    rows += start.centre(means)
+    rows *= roots[:, None]
+    others, first = start.cross - cross_products(rows), rows.take(gaps.cells)
+    means, roots = means[gaps.columns], roots[gaps.rows]
+    gains = roots / start.scale[gaps.columns]
 
     def updated(cells: Floats) -> Moments:
-        moved = (cells - means) / scales * roots
-        rows.put(gaps.cells, first + moved)
+        moved = (cells - means) * gains
+        rows.reshape(-1)[gaps.cells] = first + moved
         shift = np.bincount(gaps.columns, moved * roots, len(others)) / start.weight
-        cross = others + rows.T.dot(rows) - outer(shift, shift * start.weight)
+        cross = others + cross_products(rows) - outer(shift, shift * start.weight)
         return start._replace(offset=start.offset + shift, squares=diagonal(cross), cross=cross)
 
-    return updated
+    return gaps, updated
 
 
 def impute(values: Floats, weights: Floats | None) -> Filler:
@@ -262,22 +298,21 @@ def impute(values: Floats, weights: Floats | None) -> Filler:
     Parallel analysis of the mean-filled table sets the number of components. If it keeps none, the means stay:
     imputing from noise would make up correlations.
     """
-    filler, absent = mean_filler(values, weights), np.asarray(np.isnan(values).any(axis=1))
-    gaps, q = _Holed(values[absent], filler.means), 0
-    moments_with = _refiller(fill(values, filler), weights, absent, gaps)
+    filler = mean_filler(values, weights)
+    moments = moments_of(fill(values, filler), weights, keep_rows=len(values) <= values.shape[1])
+    spectrum = decompose(moments)
+    length = min(len(spectrum.values), int(moments.varying.sum()))
+    if length < 2 or (q := imputing_components(spectrum, moments.effective_count)) < 1:
+        return filler
+    gaps, moments_with = _refiller(values, weights, moments, filler.means)
     after = filler.means[gaps.columns]
     for _ in range(MOST_ITERATIONS):
+        shrinkage = np.clip(1 - ratio(spectrum.values[q:length].mean(), spectrum.values[:q], 1.0), 0, 1 - 1e-9)
+        deviations = moments.deviations
+        filler = Filler(moments.means, deviations, spectrum.vectors(q), shrinkage)
+        before, after = after, gaps.predicted(filler)
+        if (np.abs(after - before) * ratio(1.0, deviations).take(gaps.columns)).max(initial=0) < _SETTLED:
+            return filler
         moments = moments_with(after)
         spectrum = decompose(moments)
-        length = min(len(spectrum.values), int(moments.varying.sum()))
-        if length < 2:
-            return filler
-        q = q or imputing_components(spectrum, moments.effective_count)
-        if not q:
-            return filler
-        shrinkage = np.clip(1 - ratio(spectrum.values[q:length].mean(), spectrum.values[:q], 1.0), 0, 1 - 1e-9)
-        filler = Filler(moments.means, moments.deviations, spectrum.vectors(q), shrinkage)
-        before, after = after, gaps.predicted(filler)
-        if np.abs(ratio(after - before, moments.deviations[gaps.columns])).max(initial=0) < 1e-7:
-            return filler
     return filler._replace(settled=False)

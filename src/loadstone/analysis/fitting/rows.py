@@ -180,7 +180,8 @@ class Screen(NamedTuple):
             return block
         values = np.array(block.values)
         if self.filler is not None and holed.any():
-            values[holed, :n] = fill(values[holed, :n], self.filler)
+            some = slice(None) if 2 * np.count_nonzero(holed) > len(holed) else holed  # gathering most rows costs more
+            values[some, :n] = fill(values[some, :n], self.filler)
         for stage in self.stages:
             stage.apply(values[:, :n])
             if isinstance(stage, Transformed) and np.isinf(values[:, stage.columns]).any():

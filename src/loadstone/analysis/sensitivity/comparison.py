@@ -14,6 +14,7 @@ from loadstone.analysis.ranking.compared import method_options, opposes_directio
 from loadstone.analysis.ranking.fitting import fitted_index
 from loadstone.analysis.ranking.index import Index
 from loadstone.analysis.ranking.result import Ranking
+from loadstone.analysis.sensitivity.refits import shared_out
 from loadstone.analysis.sensitivity.rivals import Rivals
 from loadstone.analysis.sensitivity.variants import Variant, Variants, variant_of, with_choice
 from loadstone.analysis.weights.declared import directions_of, tree_of
@@ -87,17 +88,20 @@ def _outcomes(rivals: Rivals, variants: Sequence[Variant], fit: Fit | None = Non
     alike = [own for own in variants if own.weighed and fit and own.fit.summary is fit.summary]
     groups = [alike[run] for run in rivals.runs(len(alike))]
     groups += [[own] for own in variants if own.weighed and not (fit and own.fit.summary is fit.summary)]
-    for group in groups:
+
+    def scored(group: list[Variant]) -> None:
         own, weighed = group[0].fit, [variant.weighed for variant in group if variant.weighed]
         with suppress(LoadstoneError):
             if own.criteria != rivals.ranking.criteria:  # other rows may have a score now
                 found[group[0].name] = _with_winner(rivals, found[group[0].name], Ranking.of(Weighting.of(own)).ranks)
-                continue
+                return
             index = index_with(own, np.array([w.shares for w in weighed]), np.array([w.spreads for w in weighed]))
             ranks = rivals.ranked(own, index)
             entries = zip(group, rivals.firsts(own, index, ranks), ranks, rivals.orders(index, ranks), strict=True)
             for variant, winner, places, order in entries:
                 found[variant.name] = Outcome(*variant[:3], winner, bool(places[0] > 1), places, order)
+
+    list(shared_out(rivals.ranking.fit, scored, groups))
     return list(found.values())
 
 

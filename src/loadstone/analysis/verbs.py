@@ -35,7 +35,7 @@ def verb(name: str) -> Callable[[Callable[P, R]], Callable[P, R]]:
         @functools.wraps(function)
         def run(*args: P.args, **options: P.kwargs) -> R:
             path = options.pop("save_recipe", None)
-            if not isinstance(path, str | os.PathLike | None):
+            if path is not None and not isinstance(path, str | os.PathLike):
                 raise OptionError("bad-option", say("{--save-recipe} takes the name of a file."), "save_recipe")
             earlier, structure = options.get("recipe"), options.get("structure")
             if structure is not None and isinstance(earlier, Recipe | str | os.PathLike):

@@ -27,6 +27,8 @@ from loadstone.numerics.threads import THREADED_BLAS_COLUMNS, spans, thread_map
 
 BLOCK_CELLS = 400_000
 """A block of rows stays in cache, yet is long enough to hide the interpreter."""
+_UNMEASURED = np.array([[1], [-np.inf], [np.inf]])
+"""The scale, least cell and greatest cell of a column that needed no second look."""
 CONSTANT_ULPS = 4
 CANCELLED = 1e-6
 """A variance below this share of the sum of squares that it came from has too few digits left."""
@@ -239,7 +241,7 @@ def _about(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats
     root = cross = None
     if keep_rows or _is_small(values):
         table, centred = floats(values), np.empty((m, n))
-        shares = np.full(m, 1 / m) if weights is None else weights / weight
+        shares = np.array([1 / m]).repeat(m) if weights is None else weights / weight
 
         def centre(columns: slice) -> tuple[Floats, Floats]:
             block = np.subtract(table[:, columns], origin[columns], out=centred[:, columns])
@@ -266,10 +268,9 @@ def _about(values: Matrix, weights: Floats | None, origin: Floats, scale: Floats
         offset = sums / weight
         cross -= outer(offset, offset) * weight
         squares = diagonal(cross)
-    ones, low, high = np.array([[1], [-np.inf], [np.inf]]).repeat(n, axis=1)
-    return Moments(
-        m, weight, weight_squares, origin, ones if scale is None else scale, offset, squares, cross, low, high, root
-    )
+    plain = _UNMEASURED.repeat(n, axis=1)
+    scale = plain[0] if scale is None else scale
+    return Moments(m, weight, weight_squares, origin, scale, offset, squares, cross, plain[1], plain[2], root)
 
 
 def column_spans(m: int, n: int) -> list[slice]:
@@ -334,7 +335,7 @@ def correlations(moments: Moments) -> Floats:
     """R, with a row and a column of zeros for each constant column. Not for the moments of a wide table."""
     assert moments.cross is not None
     inverse = moments.inverse_lengths
-    matrix: Floats = outer(inverse, inverse) if inverse.ndim == 1 else np.einsum("ij,ik->ijk", inverse, inverse)
+    matrix: Floats = inverse[:, None] * inverse if inverse.ndim == 1 else np.einsum("ij,ik->ijk", inverse, inverse)
     matrix *= moments.cross
     return matrix
 

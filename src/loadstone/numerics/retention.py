@@ -18,7 +18,7 @@ def _leading(passed: Mask) -> Any:
 
 def kaiser(spectrum: Spectrum) -> Any:
     """The eigenvalues that reach their mean, which is 1 on correlations."""
-    return (spectrum.values >= spectrum.total * ((1 - TOLERANCE) / spectrum.size)).sum(axis=-1)
+    return np.add.reduce(spectrum.values >= spectrum.total * ((1 - TOLERANCE) / spectrum.size), axis=-1)
 
 
 def variance_share(spectrum: Spectrum, share: float) -> Any:

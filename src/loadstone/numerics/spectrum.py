@@ -121,9 +121,10 @@ def decompose(moments: Moments, precise: bool = False) -> Spectrum:
 def spectrum_of(matrix: Floats, k: int | None = None) -> Spectrum:
     """The k leading eigenvalues and eigenvectors of a symmetric matrix, or of each in a stack."""
     values, vectors = np.linalg.eigh(matrix)
-    values = values[..., ::-1][..., :k]
+    leading = slice(None, None if k is None else -k - 1, -1)
+    values = values[..., leading]
     rounding = (64 + matrix.shape[-1]) * 4 * EPSILON * values[..., :1]
-    return Spectrum(np.where(values > rounding, values, 0.0), vectors[..., ::-1][..., :k])
+    return Spectrum(np.where(values > rounding, values, 0.0), vectors[..., leading])
 
 
 def ill_conditioned(spectrum: Spectrum) -> bool:

@@ -57,6 +57,7 @@ class _Limit:
 
 _limit = _Limit()
 _worker = threading.local()
+_AS_IT_IS = nullcontext()
 
 
 def own_threads(m: int, n: int) -> AbstractContextManager[Any]:
@@ -64,7 +65,7 @@ def own_threads(m: int, n: int) -> AbstractContextManager[Any]:
 
     After one threaded call, BLAS's idle threads spin for a tenth of a second, and take cores from `thread_map`.
     """
-    return _limit.held() if m * n > 2000 and min(m, n) < THREADED_BLAS_COLUMNS else nullcontext()
+    return _limit.held() if m * n > 2000 and min(m, n) < THREADED_BLAS_COLUMNS else _AS_IT_IS
 
 
 def thread_map(work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:

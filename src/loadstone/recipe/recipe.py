@@ -31,6 +31,8 @@ _EXCLUSIVE = (
     ("matrix", "by"),
     *(("matrix", key) for key in ("spearman", "row_weights", "missing", "response", "log", "winsorise", "period")),
 )
+_UNSET = {key: option.kind.unset for key, option in OPTIONS.items()}
+"""Each recipe holds these too, since a plain attribute is read many times faster than an `Option`."""
 
 
 class Recipe(Options):
@@ -56,7 +58,7 @@ class Recipe(Options):
 
     def _hold(self, options: Mapping[str, Any], inputs: Sequence[Path] = (), verb: str | None = None) -> None:
         chosen = {key: value for key, value in options.items() if _is_set(key, value)}
-        self.__dict__.update(chosen, chosen=chosen, inputs=tuple(inputs), verb=verb)
+        self.__dict__.update(_UNSET | chosen, chosen=chosen, inputs=tuple(inputs), verb=verb)
 
     @classmethod
     def _of(cls, options: Mapping[str, Any], inputs: Sequence[Path] = (), verb: str | None = None) -> Recipe:
@@ -210,8 +212,9 @@ class Recipe(Options):
 
     @property
     def estimator(self) -> Estimator:
-        for key in ESTIMATORS.keys() & self.chosen.keys():
-            return ESTIMATORS[key]
+        for key in self.chosen:
+            if key in ESTIMATORS:
+                return ESTIMATORS[key]
         return ESTIMATORS["pairwise" if self.policy and self.policy.keeps_gaps else "pearson"]
 
     @property
@@ -233,7 +236,7 @@ class Recipe(Options):
     def weighting(self) -> WeightingMethod:
         if self.method and (own := AGGREGATIONS[self.method].weighting):
             return own
-        given = self.weights or any(column.weight is not None for column in self.columns)
+        given = self.weights or (self.structure and any(column.weight is not None for column in self.columns))
         return WEIGHTINGS[self.scheme or ("given" if given else "communality")]
 
     @property

@@ -259,7 +259,8 @@ class Fit:
     @cached_property
     def table_findings(self) -> tuple[Finding, ...]:
         found = [*self.original.source.reading.findings, *self.summary.findings, *weight_findings(self.summary)]
-        found += treatment_findings(self.summary, self.treated)
+        if self.summary.sample.screen.changes_cells:
+            found += treatment_findings(self.summary, self.treated)
         if self.core is not self.moments:
             constant = np.flatnonzero(~self.moments.varying)
             text = count(

@@ -201,8 +201,8 @@ def guarded(source: Source, screen: Screen) -> Sample:
     batch = source.batch
     if batch.values.shape[0] * batch.values.shape[1] > _COPIED_CELLS:
         return Sample(_Watched(batch=batch, stamp=_stamp(batch.values), **source.shared), screen)
-    copy = replace(batch, values=np.array(batch.values[:], dtype=np.float64))
-    return Sample(in_memory(source, copy), screen)
+    source.batch = batch.with_values(np.array(batch.values[:], dtype=np.float64))
+    return Sample(source, screen)
 
 
 def _stamp(values: Matrix) -> bytes:

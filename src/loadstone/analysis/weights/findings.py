@@ -23,6 +23,8 @@ def by_kind(levels: list[tuple[Words | None, list[Finding]]]) -> list[Finding]:
     for place, findings in levels:
         for finding in findings:
             said.setdefault((finding.code, finding.message), (finding, []))[1].extend(filter(None, [place]))
+    if not said:
+        return []
     return merged(own._replace(text=joined([*places, own.text])) if places else own for own, places in said.values())
 
 
@@ -34,9 +36,9 @@ def level_findings(fit: Fit, level: Level) -> list[Finding]:
     if level.kept is None:
         return []
     spectrum, q = level.members.spectrum, int(level.kept.q)
-    if spectrum.size == 1:
+    if (size := spectrum.size) == 1:
         return []
-    if spectrum.size == 2:
+    if size == 2:
         text = say(
             "With two members the weights are equal by construction, whatever the data: each is as correlated with "
             "the other as the other is with it."
@@ -59,7 +61,7 @@ def level_findings(fit: Fit, level: Level) -> list[Finding]:
 def _cliff_findings(level: Level, method: WeightingMethod, q: int) -> list[Finding]:
     spectrum, names, found = level.members.spectrum, level.members.names, []
     for component, other in ((q, q - 1), (q + 1, q + 1)):
-        if not 1 <= other <= spectrum.rank or abs(spectrum.values[component - 1] - 1) > NEAR_ONE:
+        if not 1 <= other <= spectrum.rank or abs(spectrum.values.item(component - 1) - 1) > NEAR_ONE:
             continue
         moved = level_at(method, level.members, Kept(other, other))
         if not moved.usable:

@@ -187,13 +187,13 @@ class Weighting(Savable):
         return contents
 
     def _findings(self) -> list[Finding]:
-        fit, flat = self.fit, not self.tree.inner
-        found = list(fit.findings if flat and self.method.spectral else fit.table_findings)
-        if not self.method.reads_correlations:
+        fit, method, flat = self.fit, self.method, not self.tree.inner
+        found = list(fit.findings if flat and method.spectral else fit.table_findings)
+        if not method.reads_correlations:
             found = [finding for finding in found if finding.code not in ("matrix-repaired", "pair-undefined")]
-        if self.method.spectral:
+        if method.spectral:
             found += duplicate_findings(fit)
-        if self.method.directed or not flat:
+        if method.directed or not flat:
             found += directions_of(fit).findings
         return found + by_kind([(place, level_findings(fit, level)) for place, level in self._places])
 

@@ -17,7 +17,7 @@ from loadstone.findings import Finding
 from loadstone.locale import Words
 from loadstone.numerics.arrays import Columns, Floats, Ints, Matrix
 from loadstone.numerics.threads import spans
-from loadstone.tables.detect.cells import text_of
+from loadstone.tables.detect.cells import texts_of
 
 if TYPE_CHECKING:
     from loadstone.tables.corrections import Correction
@@ -116,8 +116,7 @@ class Place(NamedTuple):
 
 def label_texts(column: LabelColumn) -> list[str]:
     """The cells of a label column as text."""
-    cells = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
-    return list(map(text_of, cells))
+    return texts_of(column.tolist() if isinstance(column, np.ndarray) else column.to_list())
 
 
 @dataclass(frozen=True)

@@ -261,6 +261,11 @@ class PolarsFrame(Frame):
     def column(self, j: int) -> LabelColumn:
         return self.series[j]
 
+    def cells(self, j: int, rows: slice = slice(None)) -> list[Any]:
+        start, stop, step = rows.indices(self.height)  # Polars takes longer to work this out than to hand them over
+        cells: list[Any] = self.series[j].slice(start, max(stop - start, 0)).to_list()[::step]
+        return cells
+
     def vector(self, j: int) -> NDArray[Any]:
         series = self.series[j]
         if self.kinds[j] in ("Decimal", "Boolean", "Int128", "UInt128") or series.has_nulls():

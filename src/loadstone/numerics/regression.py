@@ -74,7 +74,8 @@ def _fold_pattern(folds: int, seed: int) -> Ints:
 
 def fold_of(positions: Ints, folds: int, seed: int) -> Ints:
     """Each row's fold, from its position alone: every run of K rows is dealt to the K folds in a seeded order."""
-    return _fold_pattern(folds, seed).take(positions, mode="wrap")
+    pattern = _fold_pattern(folds, seed)
+    return pattern[positions % len(pattern)]  # `take` would wrap by subtracting again and again
 
 
 class Estimates(NamedTuple):

@@ -68,15 +68,18 @@ def summarise_folds(
     def work(batch: Batch, span: slice) -> tuple[list[Any], Gaps]:
         block, gaps = screen.for_fit(batch, span)
         dealt = fold_of(block.positions if codes is None else codes[block.positions], k, seed)
-        parts = (block.only(np.flatnonzero(dealt == fold)) for fold in range(k))
-        return [[block_moments(screen, batch, p.values, p.weights)] if len(p.rows) else [] for p in parts], gaps
+        block = block.only(np.argsort(dealt.astype(np.int16), kind="stable"))  # one sweep, not one for each fold
+        ends = np.bincount(dealt, minlength=k).cumsum()[:-1]
+        weights = [None] * k if block.weights is None else np.split(block.weights, ends)
+        parts = zip(np.split(block.values, ends), weights, strict=True)
+        return [[block_moments(screen, batch, *part)] if len(part[0]) else [] for part in parts], gaps
 
     def merge(first: tuple[list[Any], Gaps], second: tuple[list[Any], Gaps]) -> tuple[list[Any], Gaps]:
         waiting = (own + more for own, more in zip(first[0], second[0], strict=True))
         most = min(30, _STACK_CELLS // (k * screen.n_criteria**2))  # many merge at once as cheaply as two
         return [[together(fold)] if len(fold) > most else fold for fold in waiting], first[1].merge(second[1])
 
-    found, gaps = sample.reduce_spans(work, merge, positions=True, cells=3_200_000)
+    found, gaps = sample.reduce_spans(work, merge, positions=True, cells=1_600_000)
     parts = [together(fold) for fold in found if fold]
     return summary_of(sample, together(parts) if parts else None, gaps), parts
 

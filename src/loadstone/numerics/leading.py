@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.numerics.arrays import Floats, Mask
+from loadstone.numerics.arrays import Floats, Mask, diagonal
 from loadstone.numerics.spectrum import Spectrum, spectrum_of
 
 _RESIDUAL = 1e-10
@@ -24,6 +24,8 @@ _WIDE_GAP = 3.0
 """Components so many times larger than the next are found first and removed, lest they swamp the others."""
 _MOST_RANGE = 1e5
 """One wanted component may outgrow another by this factor before they are made orthogonal again."""
+_LEAST_MATRICES = 3
+"""The plan costs half a full decomposition, which fewer would not repay."""
 _MOST_COLUMNS = 6.0
 """A full decomposition takes as long as products with well over this many times n vectors."""
 
@@ -53,9 +55,9 @@ class _Filter(NamedTuple):
     run: int
 
     def span(self, matrices: Floats, start: Floats) -> Floats:
-        """(stack, columns, n): orthonormal rows."""
-        half, span = self.rest / 2, start[:, self.columns].T.copy()
-        filters = _shifted(matrices.copy(), -half)
+        """(stack, columns, n): orthonormal rows. The matrices are shifted for a while, which spares a copy."""
+        half, span, diagonals = self.rest / 2, start[:, self.columns].T.copy(), diagonal(matrices).copy()
+        filters = _shifted(matrices, -half)
         for _ in range(self.squarings):
             half *= half / 2
             filters = _shifted(filters @ filters.mT, -half)
@@ -63,6 +65,7 @@ class _Filter(NamedTuple):
             span = span @ filters
             if left % self.run == 0:
                 span = np.linalg.qr(span.mT).Q.mT
+        np.einsum("ijj->ij", matrices)[...] = diagonals
         return span
 
 
@@ -120,10 +123,13 @@ def leading(matrices: Floats, start: Floats, q: int, kaiser: bool) -> tuple[Mask
 
     `start` has the eigenvectors of a like matrix. Any further components in the result are only rough.
     """
+    none = np.zeros(len(matrices), dtype=bool), None
+    if len(matrices) < _LEAST_MATRICES:
+        return none
     highest, typical = 1.0 if kaiser else np.inf, np.linalg.eigvalsh(matrices[0])[::-1]
     cut = min(typical[q - 1], highest)
     if cut * _MOST_RANGE < typical[0] or not (plan := _plan(typical, cut)):
-        return np.zeros(len(matrices), dtype=bool), None
+        return none
     span = plan[0].span(matrices, start)
     for later in plan[1:]:
         rest = span.mT @ (span @ matrices)

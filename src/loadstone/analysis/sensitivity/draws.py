@@ -14,7 +14,7 @@ from loadstone import progress
 from loadstone.analysis.fitting.retention import DRAWS
 from loadstone.analysis.sensitivity.cases import Cases
 from loadstone.analysis.sensitivity.doubts import doubts_of
-from loadstone.analysis.sensitivity.refits import BUDGET_SECONDS, MOST_KEPT_CELLS, STACK_CELLS, Refits, Refitter
+from loadstone.analysis.sensitivity.refits import BUDGET_SECONDS, MOST_KEPT_CELLS, Refits, Refitter, stack_size
 from loadstone.analysis.sensitivity.shortcut import Shortcut
 from loadstone.analysis.weights.result import Weighting
 from loadstone.errors import DataError
@@ -154,7 +154,7 @@ def draw(weighting: Weighting, cases: Cases) -> Drawn:
 
     def refit(summer: Shortcut, part: slice, sums: Floats) -> tuple[list[Refits], list[Refits]]:
         own, paired = [], []
-        for run in spans(len(sums), max(STACK_CELLS // len(weighting.fit.names) ** 2, GROUP)):
+        for run in spans(len(sums), stack_size(len(weighting.fit.names))):
             stack = summer.stack(sums[run])
             if shortcut and summer.gaps == shortcut.gaps:
                 own.append(refitter.from_moments(stack, partial(counts, part.start + run.start)))

@@ -15,10 +15,10 @@ from loadstone.analysis.sensitivity.cases import Cases, resampled_fit
 from loadstone.analysis.sensitivity.refits import (
     BUDGET_SECONDS,
     MOST_KEPT_CELLS,
-    STACK_CELLS,
     Marker,
     Refits,
     Refitter,
+    stack_size,
 )
 from loadstone.analysis.verbs import verb
 from loadstone.analysis.weights.result import OnWeights, Weighting
@@ -70,7 +70,7 @@ class LeaveOneOut(OnWeights):
                 return refitter.from_rows(range(run.stop - run.start), counts)
             return refitter.from_moments(stack(run), counts)
 
-        runs, parts = spans(len(chosen), 2 * STACK_CELLS // len(fit.names) ** 2 if stack else GROUP), []
+        runs, parts = spans(len(chosen), stack_size(len(fit.names)) if stack else GROUP), []
         for part in thread_map(refit, runs) if stack else map(refit, runs):
             parts.append(part)
             progress.advance(say("Leaving out each row"), len(parts) / len(runs))

@@ -25,6 +25,7 @@ from loadstone.numerics.arrays import Floats, Ints, Mask
 from loadstone.numerics.leading import leading
 from loadstone.numerics.moments import Moments, correlations
 from loadstone.numerics.moments import stack as stack_of
+from loadstone.numerics.resampling import GROUP
 from loadstone.numerics.scaling import spread_of
 from loadstone.numerics.spectrum import Spectrum
 from loadstone.numerics.threads import thread_map
@@ -32,8 +33,7 @@ from loadstone.numerics.threads import thread_map
 BUDGET_SECONDS = 4.0
 """For the draws, and again for the rows left out, by `Refitter.seconds_each`. Past it, the default takes fewer."""
 MOST_KEPT_CELLS = 25_000_000
-STACK_CELLS = 120_000
-"""A stack of matrices of this size stays in cache."""
+_STACK_CELLS, _LEAST_STACK = 200_000, 5
 _SHARED_CELLS = 20_000
 
 T = TypeVar("T")
@@ -157,10 +157,8 @@ class Refitter:
         return found.among(solved, self._record(fit, weigher, rest, DECOMPOSE(rest), m))
 
     def _leading(self, moments: Moments, lost: Floats | None) -> tuple[Mask, Spectrum | None]:
-        known, recipe = self.fit.spectrum, self.fit.recipe
-        q, kaiser = recipe.n_components or int(KAISER(known)), not recipe.n_components
-        counted = recipe.rule.step is KAISER or not kaiser
-        if not (self.weigher.reads_spectrum and counted and 4 * q <= known.size < moments.count.min()):
+        known, kaiser, q = self.fit.spectrum, not self.fit.recipe.n_components, leading_count(self.fit, self.weigher)
+        if not q or moments.count.min() <= known.size:
             return np.zeros(len(moments.count), dtype=bool), None
         if lost is not None and known.size >= nearby.LEAST_DOWNDATED:
             return nearby.downdated(lost * self.fit.core.inverse_lengths, known, q, kaiser)
@@ -250,6 +248,18 @@ class Refitter:
             for own, values in ((found.other_shares, other.shares), (found.other_spreads, other.spreads)):
                 np.copyto(own[:, way], values, where=np.reshape(other.usable, (-1, 1)))
         return found
+
+
+def leading_count(fit: Fit, weigher: Weigher) -> int:
+    """The fit's q, if tables like it can be weighed by their first components and those are few. Otherwise 0."""
+    recipe = fit.recipe
+    q = recipe.n_components or (int(KAISER(fit.spectrum)) if recipe.rule.step is KAISER else 0)
+    return q if weigher.reads_spectrum and 4 * q <= len(fit.names) == len(fit.spectrum.values) else 0
+
+
+def stack_size(n: int) -> int:
+    """How many resamples of n criteria are weighed at once: as many as stay in cache, yet enough to share a plan."""
+    return max(_STACK_CELLS // n**2, int(np.clip(8 * _STACK_CELLS // n**2, _LEAST_STACK, GROUP)))
 
 
 def shared_out(fit: Fit, work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:

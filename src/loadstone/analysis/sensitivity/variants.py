@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +9,7 @@ import numpy as np
 from loadstone.analysis.fitting.fit import Fit
 from loadstone.analysis.fitting.reruns import under, without_criterion
 from loadstone.analysis.ranking.compared import lacks_directions
-from loadstone.analysis.sensitivity.refits import seconds_to_fit, seconds_to_weigh, shared_out
+from loadstone.analysis.sensitivity.refits import leading_count, seconds_to_fit, seconds_to_weigh, shared_out
 from loadstone.analysis.weights.declared import has_own_weights, known_signs
 from loadstone.analysis.weights.levels import Weighed, Weigher
 from loadstone.analysis.weights.result import Weighting
@@ -20,12 +19,16 @@ from loadstone.locale import Words, count, joined, listed, say
 from loadstone.methods.correlation import DECOMPOSE
 from loadstone.methods.retention import KAISER
 from loadstone.methods.weighting import OECD, WEIGHTINGS
-from loadstone.numerics.arrays import Floats
+from loadstone.numerics import nearby
+from loadstone.numerics.arrays import Floats, Ints
+from loadstone.numerics.spectrum import Spectrum
+from loadstone.numerics.threads import spans
 
 MOST_VARIANTS = 100
 _ROTATION_CELLS, _COMPARED_CELLS = 100_000, 25_000
 """The most criteria × q² to rotate: for one other scheme, and for each of a whole series of q."""
 _CRITERIA_SECONDS = 1.0
+_SOLVED_CELLS = 50_000
 _SAME = 1e-9
 
 
@@ -94,14 +97,14 @@ def _stands_alone(fit: Fit) -> bool:
     return (by_column or not fit.summary.gaps.holed) and fit.summary.least >= 0
 
 
-def _without(fit: Fit, j: int) -> Variant:
-    """`j` is a place among the criteria that vary."""
+def _without(fit: Fit, j: int, found: Spectrum | None) -> Variant:
+    """`j` is a place among the criteria that vary. The leading components without it may have been `found`."""
     name, others = fit.names[j], np.delete(np.arange(len(fit.names)), j)
     about = name, name, say('without "{name}"', name=name)
     try:
         if _stands_alone(fit):
             weigher, moments = Weigher.of(fit, fit.varying[others]), fit.core.take(others)
-            spectrum: Any = DECOMPOSE(moments) if weigher.reads_spectrum else None
+            spectrum: Any = (found or DECOMPOSE(moments)) if weigher.reads_spectrum else None
             weighed = weigher.checked(moments, spectrum, fit.m)
             return Variant(*about, fit, weighed, weighed.weights)
         other = without_criterion(fit, int(fit.varying[j]))
@@ -131,7 +134,14 @@ def _by_criterion(weighting: Weighting, sampled: list[Words]) -> list[Variant]:
     heaviest = np.sort(np.argsort(-weighting.weights.array[fit.varying], kind="stable")[:most])
     if 0 < len(heaviest) < n:
         sampled.append(say("Only the {n} criteria with most weight were left out in turn.", n=most))
-    return list(shared_out(fit, partial(_without, fit), heaviest.tolist()))
+    q = leading_count(fit, weighting.weigher) if n >= nearby.LEAST_DOWNDATED and _stands_alone(fit) else 0
+
+    def without(some: Ints) -> list[Variant]:
+        found = nearby.without_criteria(fit.spectrum, some, q + 1) if q else [None] * len(some)
+        return [_without(fit, j, own) for j, own in zip(some.tolist(), found, strict=True)]
+
+    runs = [heaviest[run] for run in spans(len(heaviest), _SOLVED_CELLS // (n * q) if q else 1)]
+    return [variant for run in shared_out(fit, without, runs) for variant in run]
 
 
 def _by_scheme(weighting: Weighting, sampled: list[Words]) -> list[Variant]:

@@ -48,8 +48,9 @@ class Drawn(NamedTuple):
         """Every set of (draws, criteria) weights that the intervals span, without the draws that gave none."""
         tree, sets = self.refitter.weigher.whole, list[Floats]()
         for refits in filter(None, (self.refits, self.paired)):
-            sets += [refits.weights, *unit_sum(np.abs(tree.effective(refits.other_shares))).swapaxes(0, 1)]
-        usable = (weights[~np.isnan(weights[:, 0])] for weights in sets)
+            others = (unit_sum(np.abs(tree.effective(shares))) for shares in refits.other_shares.swapaxes(0, 1))
+            sets += [refits.weights, *others]
+        usable = (own[~np.isnan(own[:, 0])] if np.isnan(own[:, 0]).any() else own for own in sets)
         return [weights for weights in usable if len(weights)]
 
     @property

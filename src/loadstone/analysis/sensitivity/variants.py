@@ -49,10 +49,12 @@ class Variant(NamedTuple):
     fit: Fit
     weighed: Weighed | None
     weights: Floats
+    q: int | None = None
 
-    @property
-    def q(self) -> int | None:
-        return None if self.weighed is None or self.weighed.q is None else int(self.weighed.q)
+    def with_weights(self, fit: Fit, weighed: Weighed, weights: Floats) -> Variant:
+        """The levels are not kept, since each holds a copy of the moments."""
+        q = None if weighed.q is None else int(weighed.q)
+        return self._replace(fit=fit, weighed=weighed._replace(levels=()), weights=weights, q=q)
 
 
 class Variants(NamedTuple):
@@ -80,14 +82,19 @@ def with_choice(name: Words) -> Words:
     return say("with {choice}", choice=name)
 
 
+def _undefined(fit: Fit, name: str, label: Words, case: Words) -> Variant:
+    return Variant(name, label, case, fit, None, np.full(len(fit.criteria), np.nan))
+
+
 def variant_of(fit: Fit, name: str, label: Words, case: Words, **choices: Any) -> Variant:
     """Weigh the table under other choices."""
+    variant = _undefined(fit, name, label, case)
     try:
         other = under(fit, **choices)
         weighed = Weighting.of(other).weighed
     except LoadstoneError:
-        return Variant(name, label, case, fit, None, np.full(len(fit.criteria), np.nan))
-    return Variant(name, label, case, other, weighed, weighed.weights)
+        return variant
+    return variant.with_weights(other, weighed, weighed.weights)
 
 
 def _stands_alone(fit: Fit) -> bool:
@@ -100,18 +107,18 @@ def _stands_alone(fit: Fit) -> bool:
 def _without(fit: Fit, j: int, found: Spectrum | None) -> Variant:
     """`j` is a place among the criteria that vary. The leading components without it may have been `found`."""
     name, others = fit.names[j], np.delete(np.arange(len(fit.names)), j)
-    about = name, name, say('without "{name}"', name=name)
+    variant = _undefined(fit, name, name, say('without "{name}"', name=name))
     try:
         if _stands_alone(fit):
             weigher, moments = Weigher.of(fit, fit.varying[others]), fit.core.take(others)
             spectrum: Any = (found or DECOMPOSE(moments)) if weigher.reads_spectrum else None
             weighed = weigher.checked(moments, spectrum, fit.m)
-            return Variant(*about, fit, weighed, weighed.weights)
+            return variant.with_weights(fit, weighed, weighed.weights)
         other = without_criterion(fit, int(fit.varying[j]))
         weighed = Weighting.of(other).weighed
-        return Variant(*about, other, weighed, np.insert(weighed.weights, fit.varying[j], 0.0))
+        return variant.with_weights(other, weighed, np.insert(weighed.weights, fit.varying[j], 0.0))
     except LoadstoneError:
-        return Variant(*about, fit, None, np.full(len(fit.criteria), np.nan))
+        return variant
 
 
 def _by_components(weighting: Weighting, sampled: list[Words]) -> list[Variant]:

@@ -58,6 +58,7 @@ class Drawn(NamedTuple):
         """The usable draws, of which every other one is weighed in one of the doubtful ways, in turn."""
         refits = self.refits.at(self.refits.usable)
         if ways := refits.other_shares.shape[1]:
+            refits = refits._replace(shares=refits.shares.copy(), spreads=refits.spreads.copy())
             draws = np.arange(1, len(refits.q), 2)
             draws = draws[~np.isnan(refits.other_shares[draws, draws // 2 % ways, 0])]
             refits.shares[draws] = refits.other_shares[draws, draws // 2 % ways]
@@ -163,12 +164,15 @@ def draw(weighting: Weighting, cases: Cases) -> Drawn:
                 paired.append(refitter.on_pairs(stack))
         return own, paired
 
-    parts, paired = list[Refits](), list[Refits]()
-    for summer in {own.gaps: own for own in (pairs, shortcut) if own}.values():
-        for own, on_pairs in _summed(summer, cases, draws, partial(refit, summer), done):
-            parts += own
-            paired += on_pairs
-    for span in [] if shortcut else spans(draws, GROUP):
-        parts.append(refitter.from_rows(range(span.stop - span.start), partial(counts, span.start)))
-        done(span.stop / draws)
-    return Drawn(refitter, Refits.join(parts), Refits.join(paired) if paired else None)
+    def parts() -> Iterator[Refits]:
+        for summer in {own.gaps: own for own in (pairs, shortcut) if own}.values():
+            for own, on_pairs in _summed(summer, cases, draws, partial(refit, summer), done):
+                paired.extend(on_pairs)
+                yield from own
+        for span in [] if shortcut else spans(draws, GROUP):
+            yield refitter.from_rows(range(span.stop - span.start), partial(counts, span.start))
+            done(span.stop / draws)
+
+    paired = list[Refits]()
+    refits = Refits.gathered(parts(), draws)
+    return Drawn(refitter, refits, Refits.join(paired) if paired else None)

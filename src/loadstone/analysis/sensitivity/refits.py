@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -74,7 +75,20 @@ class Refits(NamedTuple):
     def join(cls, parts: Sequence[Refits]) -> Refits:
         return cls._make(np.concatenate(own) for own in zip(*parts, strict=True))
 
+    @classmethod
+    def gathered(cls, parts: Iterator[Refits], size: int) -> Refits:
+        """`join` for so many resamples that they should not be held twice."""
+        first, end = next(parts), 0
+        whole = cls._make(np.empty((size, *own.shape[1:]), own.dtype) for own in first)
+        for part in chain([first], parts):
+            start, end = end, end + len(part.q)
+            for own, values in zip(whole, part, strict=True):
+                own[start:end] = values
+        return whole
+
     def at(self, index: Any) -> Refits:
+        if isinstance(index, np.ndarray) and index.dtype == bool and index.all():
+            return self
         return Refits._make(own[index] for own in self)
 
     def among(self, places: Mask, *others: Refits) -> Refits:

@@ -166,6 +166,7 @@ def resampling(seed):
         lambda: loadstone.bootstrap(data, draws=1000, seed=seed).intervals,
         {"NumPy loop": partial(peers.bootstrap, data, 1000)},
         {"NumPy loop": 6},
+        peers.drawn_products(data, 1000),
         seconds=3,
     )
     compare(
@@ -194,7 +195,8 @@ def sensitivity(seed):
         ("4,000 × 50, 7% gaps, impute", gapped, "impute", 3),
     ):
         loop = {"NumPy loop": partial(peers.sensitivity, data)}
-        compare(f"sensitivity, {work}", checks(data, missing=missing), loop, {"NumPy loop": target}, least=1)
+        floor = None if missing else peers.drawn_eigenvalues(data, 1000)
+        compare(f"sensitivity, {work}", checks(data, missing=missing), loop, {"NumPy loop": target}, floor, least=1)
     asem = Path(__file__).parents[1] / "tests/data/reference/asem.csv"
     index = {"structure": asem.with_name("asem-structure.csv"), "label": "uCode", "missing": "median"}
     work = "sensitivity, ASEM, with 1,000 draws over choices"

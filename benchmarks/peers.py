@@ -75,6 +75,36 @@ def bootstrap(data, draws):
     )
 
 
+def drawn_products(data, draws):
+    """The floor for a narrow table: the random picks, and one product of counts with each row's upper triangle."""
+    m, n = data.shape
+    terms, counts = np.ones((m, n * (n + 3) // 2)), np.ones((draws // 4, m))
+
+    def part(seed):
+        random = np.random.default_rng(seed)
+        for _ in range(len(counts) // 25):
+            random.integers(m, size=25 * m)
+        return counts @ terms
+
+    return lambda: list(thread_map(part, range(4)))
+
+
+def drawn_eigenvalues(data, draws):
+    """The floor for many criteria: the products of each draw's distinct rows, and their eigenvalues with no vectors."""
+    z = (data - data.mean(axis=0)) / data.std(axis=0)
+
+    def part(seed):
+        random, products = np.random.default_rng(seed), []
+        for _ in range(10):
+            picked, counts = np.unique(random.integers(len(z), size=len(z)), return_counts=True)
+            rows = z[picked]
+            rows *= np.sqrt(counts)[:, None]
+            products.append(rows.T @ rows)
+        return np.linalg.eigvalsh(products)
+
+    return lambda: list(thread_map(part, range(draws // 10)))
+
+
 def leave_one_out(data):
     return [numpy(np.delete(data, row, axis=0)) for row in range(len(data))]
 

@@ -10,6 +10,7 @@ from benchmarks.calibration.populations import (
     PANEL,
     POPULATIONS,
     SIZES,
+    SKEWED,
     Population,
     factors,
 )
@@ -118,6 +119,25 @@ def ranks_and_winner(tables, populations=tuple(own for own in POPULATIONS if own
     return rates
 
 
+def winner_as_weighed(tables, populations=(ONE_FACTOR, SKEWED), sizes=SIZES):
+    """That the winner holds with the given weights, against the ranks that they give at the true deviations."""
+    rates = Rates(("population", "rows", "holds under every scheme", "holds as weighed", "wrongly"))
+    for population in populations:
+        for units in sizes:
+            holds, kept, right = [], [], []
+            for random in population.generators(units, tables):
+                values = population.values(units, random) + 10
+                weights = random.dirichlet(np.full(values.shape[1], 3.0))
+                given = {f"x{j + 1}": weight for j, weight in enumerate(weights)}
+                winner = loadstone.sensitivity(values, all_benefit=True, weights=given, draws=DRAWS).winner
+                holds.append(winner.holds)
+                kept.append(winner.holds_as_weighed)
+                right.append(int(winner.label) - 1 == (values @ weights).argmax())
+            wrongly = rate(~np.array(right)[kept], most=MOST_FALSE)
+            rates.add(population.name, units, rate(holds), rate(kept), wrongly)
+    return rates
+
+
 def few_rows(tables, sizes=(6, 8)):
     """The same on the shortest tables, of four criteria. Below 8 rows or units, no intervals are given."""
     four = Population("one factor", factors([0.9, 0.8, 0.6, 0.4]))
@@ -125,4 +145,4 @@ def few_rows(tables, sizes=(6, 8)):
     return weight_intervals(tables, (four, loner, four.but("panel of 10 years", years=10)), sizes)
 
 
-STUDIES = (weight_intervals, few_rows, weights_with_gaps, ranks_and_winner)
+STUDIES = (weight_intervals, few_rows, weights_with_gaps, ranks_and_winner, winner_as_weighed)

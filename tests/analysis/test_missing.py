@@ -14,7 +14,7 @@ def holed(m, n, share=0.1, seed=0):
 
 
 def test_gaps_stop_the_run_by_default():
-    with pytest.raises(DataError, match=r'"Ozone" in row "1973-05-05" \(line 6\).*32 more.*--missing') as caught:
+    with pytest.raises(DataError, match=r'"Ozone" in row "1973-05-05" \(line 6\).*leave 111.*--missing') as caught:
         weigh(AIR)
     assert (caught.value.option, len(caught.value.cells)) == ("missing", 44)
 

@@ -105,7 +105,8 @@ def agrees_with_its_tables(found):
     assert winner["holds"] == (winner["rival"] is None)
     if winner["holds"]:
         assert found["choices"]["ranks"][0]["first"] >= 0.75
-    needed = {own["criterion"] for own in found["leave_criterion_out"] if own["winner"] not in (None, winner["label"])}
+    rivals = {own["label"] for own in found["rank_intervals"]} - {winner["label"]}
+    needed = {own["criterion"] for own in found["leave_criterion_out"] if own["winner"] in rivals}
     assert needed <= set(winner["rests_on"])
 
 

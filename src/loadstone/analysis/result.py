@@ -73,6 +73,11 @@ class Result(ABC):
         """The number of rows analysed."""
 
     @property
+    def rows_read(self) -> int:
+        """The rows of the table, with those that were dropped."""
+        return self.n_rows
+
+    @property
     @abstractmethod
     def n_components(self) -> int | None:
         """The number of components kept; None where the weights come from no components."""
@@ -195,6 +200,10 @@ class Fitted(Result):
     @property
     def n_rows(self) -> int:
         return self.fit.n_rows
+
+    @property
+    def rows_read(self) -> int:
+        return self.fit.summary.gaps.rows
 
     @property
     def settings(self) -> dict[str, Any]:

@@ -37,14 +37,19 @@ def _cross_validation(result: Regression, canvas: Canvas) -> None:
         canvas.note(say("Errors too large for this scale lie beyond the top edge."))
 
 
+def _explained(result: Regression) -> str:
+    """The response as the equation takes it."""
+    return f"Δ({result.response})" if result.fit.recipe.differences else result.response
+
+
 def _observed_fitted(result: Regression, canvas: Canvas) -> None:
     rows = rows_to_draw(result.fit, canvas)
     shift = result.response_mean - result.fit.summary.moments.means[-1]
     points = np.column_stack([result.equation.predict(rows.values[:, :-1]), rows.values[:, -1] + shift])
     limits = span(points)
     canvas.height = 250
-    canvas.y_axis(say("{name}, observed", name=result.response), limits, grid=False)
-    canvas.x_axis(say("{name}, fitted", name=result.response), limits)
+    canvas.y_axis(say("{name}, observed", name=_explained(result)), limits, grid=False)
+    canvas.x_axis(say("{name}, fitted", name=_explained(result)), limits)
     drawn = Plotted(rows.positions, rows.names)
     colouring = Colouring.of(result, drawn, canvas)
     colouring.draw(points, rows.names, canvas)
@@ -78,7 +83,7 @@ CHARTS = (
         lambda result: say(
             'Observed against fitted values of "{name}". Points should scatter evenly about the line: a bend or a '
             "fan suggests that a linear equation misses something.",
-            name=result.response,
+            name=_explained(result),
         ),
         lambda result: result.fit.has_rows,
         ("color", "labels"),

@@ -9,12 +9,15 @@ its own way.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import accumulate
 from numbers import Number
 from string import Formatter
 from typing import Any, NamedTuple
 
 LANGUAGES = ("en", "tr", "bs")
+LONGEST_NAME, LONGEST_LIST = 80, 480
+"""The most letters of one name, and of the names in one list, that a message shows."""
 
 
 class Text:
@@ -89,6 +92,22 @@ def listed(items: Iterable[Words], most: int = 8, total: int | None = None) -> l
     return [*shown[:most], say("{n:,} more", n=rest)] if rest > 0 else shown
 
 
+def shortened(name: str) -> str:
+    """A long name without its middle. In a survey's export it starts with a code, and ends with the item itself."""
+    head = LONGEST_NAME * 2 // 5
+    return name if len(name) <= LONGEST_NAME else f"{name[:head]}…{name[head + 1 - LONGEST_NAME :]}"
+
+
+def _fitting(names: Iterable[str]) -> list[str]:
+    short = [shortened(str(name)) for name in names]
+    return [name for name, end in zip(short, accumulate(map(len, short)), strict=True) if end <= LONGEST_LIST]
+
+
+def unquoted(names: Sequence[str], most: int = 8) -> list[Words]:
+    """`quoted`, without the quotation marks."""
+    return listed(_fitting(names[:most]), most, len(names))
+
+
 class Quoted(list[Words]):
     """A list from `quoted`. It keeps the `names` that it shows and their `total`, so that it can be cut further."""
 
@@ -99,8 +118,9 @@ class Quoted(list[Words]):
 def quoted(names: Iterable[str], most: int = 8, total: int | None = None) -> list[Words]:
     """`listed`, with each of the user's names in quotation marks."""
     every = list(names)
-    found = Quoted(listed((f'"{name}"' for name in every), most, total))
-    found.names, found.total = every[:most], len(every) if total is None else total
+    total, shown = len(every) if total is None else total, _fitting(every[:most])
+    found = Quoted(listed((f'"{name}"' for name in shown), most, total))
+    found.names, found.total = every[: len(shown)], total
     return found
 
 
@@ -127,10 +147,11 @@ def render(words: Any, lang: str = "en", spec: str = "", minus: str = "-", wordi
         pieces = []
         for literal, name, field_spec, _ in Formatter().parse(template_in(words, lang)):
             pieces.append(literal)
+            own_spec = (field_spec or "").format_map(words.parameters)
             if name is not None and name.startswith("--"):
-                pieces.append(wording(Flag.spelt(name, (field_spec or "").format_map(words.parameters))))
+                pieces.append(wording(Flag.spelt(name, own_spec)))
             elif name is not None:
-                pieces.append(render(words.parameters[name], lang, field_spec or "", minus, wording))
+                pieces.append(render(words.parameters[name], lang, own_spec, minus, wording))
         return "".join(pieces)
     if isinstance(words, Flag):
         return wording(words)

@@ -183,7 +183,7 @@ KMO = CHAPTER.step(
     [r"K = \frac{\sum_{j \neq l} {r_{jl}^{2}}}{\sum_{j \neq l} {r_{jl}^{2}} + \sum_{j \neq l} {u_{jl}^{2}}}"],
     say(
         "It compares the correlations r with the partial correlations u. Below 0.5 the criteria share too little; "
-        "from 0.8 they share much."
+        "from 0.7 they share much."
     ),
     ["kaiser-kmo"],
 )

@@ -42,7 +42,10 @@ MEAN_FILL = WEIGHTS.step(
     gaps.mean_filler,
     say("Fill gaps with means"),
     [r"x_{ij} = \overline{x}_{j}"],
-    say("A missing cell takes the mean of the cells that its criterion has. This weakens correlations a little."),
+    say(
+        "A missing cell takes the mean of the cells that its criterion has. The more cells are filled, the more this "
+        "weakens its correlations."
+    ),
     ["jolliffe"],
     say("Missing cells were replaced by the mean of their criterion."),
 )
@@ -51,7 +54,10 @@ MEDIAN_FILL = WEIGHTS.step(
     gaps.median_filler,
     say("Fill gaps with medians"),
     [r"x_{ij} = M_{j}"],
-    say("A missing cell takes M, the median of the cells that its criterion has. This weakens correlations a little."),
+    say(
+        "A missing cell takes M, the median of the cells that its criterion has. The more cells are filled, the more "
+        "this weakens its correlations."
+    ),
     ["oecd"],
     say("Missing cells were replaced by the median of their criterion."),
 )

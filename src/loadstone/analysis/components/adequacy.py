@@ -23,7 +23,7 @@ from loadstone.analysis.fitting.fit import Fit
 from loadstone.analysis.weights.declared import known_signs, tree_of
 from loadstone.analysis.weights.result import Weighting
 from loadstone.errors import DataError
-from loadstone.findings import Finding, note
+from loadstone.findings import Finding, note, warning
 from loadstone.locale import Text, Words, count, joined, listed, quoted, render, say
 from loadstone.methods import components as steps
 from loadstone.methods.weighting import HIERARCHY
@@ -33,6 +33,8 @@ from loadstone.results.labelled import Table, Vector
 from loadstone.tables.names import resolve
 
 LOW_KMO, GOOD_KMO = 0.5, 0.7
+LEAST_ROWS_EACH, MANY_CRITERIA = 2, 10
+"""From so many criteria, fewer rows than this for each get a warning. It is the mildest of the usual rules of thumb."""
 AMPLE_SHARE = 0.75
 """Kaiser's components summarise well if they hold this share, as that of two criteria with r = 0.5 does."""
 
@@ -208,7 +210,7 @@ class Adequacy:
             if share >= AMPLE_SHARE:
                 return True, say("Yes: one component holds {share:.0%} of the variance of both criteria.", share=share)
             return False, say("Doubtful: the two criteria are only weakly correlated (|r| = {r:.2f}).", r=2 * share - 1)
-        if round(kmo, 2) >= LOW_KMO:
+        if not self.shares_little:
             text = say("Yes, with care: the criteria are correlated and share a fair part (KMO {kmo:.2f}).", kmo=kmo)
             return True, text
         if share >= AMPLE_SHARE and 3 * q <= 2 * spectrum.size:
@@ -240,10 +242,25 @@ class Adequacy:
         )
 
     @property
+    def shares_little(self) -> bool:
+        """Whether KMO is below its usual floor, whatever the verdict."""
+        return not self.pillars and self.kmo is not None and round(self.kmo, 2) < LOW_KMO
+
+    @property
     def findings(self) -> list[Finding]:
         found = self.evidence.findings
         if self.pillars or self.evidence.has_dummies:
             return found
+        m, n = self.fit.n_rows, len(self.names)
+        if MANY_CRITERIA <= n < m < LEAST_ROWS_EACH * n:  # with fewer still, the matrix is reported as singular
+            few = say(
+                "There are only {m:,} rows for {n:,} criteria. With so few, chance alone inflates the first "
+                "eigenvalues and lowers KMO, and another sample may give other components. Five rows or more for "
+                "each criterion are commonly asked for.",
+                m=m,
+                n=n,
+            )
+            found.append(warning("few-rows", few))
         if self.obstacle:
             text: Words = joined([say("KMO and the tests of Bartlett, Wilks and Mauchly do not apply."), self.obstacle])
         elif self._kmo and (alone := [self.names[j] for j in np.flatnonzero(np.isnan(self._kmo[1]))]):

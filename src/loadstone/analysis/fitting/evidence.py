@@ -328,7 +328,8 @@ class Evidence:
         """What the tests rest on, where that is not the analysed matrix."""
         found = []
         if self.fit.units:
-            found.append(self.fit.units.finding(say("Tests compare the units' means, and intervals count units.")))
+            effect = say("Tests compare the units' means, and intervals count units.")
+            found.append(self.fit.units.finding(self.fit.summary, effect))
         if hides_panel(self.fit.original):
             text = say(
                 "The labels suggest a panel, whose units cannot be followed across a cluster. Tests, intervals and "

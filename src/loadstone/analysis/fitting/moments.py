@@ -12,7 +12,7 @@ from loadstone.analysis.fitting.rows import Gaps, RowBlock, Screen, check_row_we
 from loadstone.analysis.fitting.sample import Sample, needs_rows
 from loadstone.errors import DataError
 from loadstone.findings import Finding, note, warning
-from loadstone.locale import Flag, Words, count, joined, listed, quoted, say
+from loadstone.locale import Flag, Words, count, joined, quoted, say, shortened
 from loadstone.methods import correlation as steps
 from loadstone.methods.correlation import ESTIMATORS, Correlated, Estimator
 from loadstone.methods.ordinal import latent_findings
@@ -24,6 +24,7 @@ from loadstone.numerics.polychoric import Latent
 from loadstone.tables.source import PIECE_CELLS, Batch, MemorySource
 
 MOST_PAIRWISE = 2000
+MUCH_FILLED = 1 / 3
 PEARSON, PAIRWISE = ESTIMATORS["pearson"], ESTIMATORS["pairwise"]
 
 
@@ -117,7 +118,7 @@ def summary_of(sample: Sample, moments: Any, gaps: Gaps, findings: tuple[Finding
         )
         findings = (*findings, warning("imputation-unsettled", text))
     if gaps.holed:
-        findings = (*gap_findings(sample.screen, gaps), *findings)
+        findings = (*gap_findings(sample.screen, gaps), *_much_filled(sample.screen, gaps), *findings)
     return Summary(sample, moments, gaps, float(moments.effective_count), findings)
 
 
@@ -146,8 +147,11 @@ def _check_rows(screen: Screen, used: int, gaps: Gaps) -> None:
         raise DataError("bad-row-weights", text)
     if gaps.dropped:
         text = say(
-            "Fewer than two rows are left once those with missing cells are dropped. Leave out the emptiest "
-            "criteria with {--exclude}, or make another choice with {--missing}."
+            "Fewer than two of the {all:,} rows are left once those with missing cells are dropped. The cells are "
+            "missing in {columns}. Leave out the emptiest criteria with {--exclude}, or make another choice with "
+            "{--missing}.",
+            all=gaps.rows,
+            columns=screen.emptiest(gaps),
         )
         raise DataError("too-few-rows", text, "missing")
     raise DataError("too-few-rows", say("The table has only one row of numbers. At least two rows are needed."))
@@ -206,7 +210,7 @@ def by_pairs(sample: Sample) -> Summary:
     pairs, gaps = _pairs(sample)
     findings: tuple[Finding, ...] = ()
     if (undefined := np.argwhere(np.triu(pairs.undefined(), 1))).size:
-        first, second = (screen.columns[j] for j in undefined[0])
+        first, second = (shortened(screen.columns[j]) for j in undefined[0])
         text = say(
             '"{first}" and "{second}" have no correlation, since they share too few rows or one is constant on '
             "those rows. Leave one out with {--exclude}, or make another choice with {--missing}.",
@@ -284,10 +288,8 @@ def _correlated(summary: Summary, estimator: Estimator) -> Summary:
 
 def gap_findings(screen: Screen, gaps: Gaps) -> list[Finding]:
     """What the policy did about the missing cells."""
-    names, counted = screen.reported()
-    cells = (gaps.cells * counted)[: screen.n_criteria]
-    columns = np.flatnonzero(cells)
-    where = listed((say('"{name}" ({n:,})', name=names[j], n=int(cells[j])) for j in columns[:8]), total=len(columns))
+    cells = gaps.cells * screen.reported()[1] * (np.arange(len(screen.columns)) < screen.n_criteria)
+    where = screen.emptiest(gaps._replace(cells=cells))
     rows, total = quoted(gaps.names, total=gaps.holed), int(cells.sum())
     if screen.policy is None or screen.policy.drops:
         text: Words = count(
@@ -318,6 +320,21 @@ def gap_findings(screen: Screen, gaps: Gaps) -> list[Finding]:
         )
         found.append(warning("rows-dropped", text))
     return found
+
+
+def _much_filled(screen: Screen, gaps: Gaps) -> list[Finding]:
+    names, counted = screen.reported()
+    shares = (gaps.cells * counted)[: screen.n_criteria] / gaps.rows
+    if not (screen.policy and screen.policy.fill and shares.max() > MUCH_FILLED):
+        return []
+    text = say(
+        "More than a third of the cells were filled in {names} (up to {share:.0%}). The correlations of such a "
+        "criterion, and its part in the results, come largely from the filling. Compare with leaving it out with "
+        "{--exclude}.",
+        names=quoted(names[j] for j in np.flatnonzero(shares > MUCH_FILLED)),
+        share=float(shares.max()),
+    )
+    return [warning("much-filled", text)]
 
 
 def weight_findings(summary: Summary) -> list[Finding]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.errors import Cell, DataError
-from loadstone.locale import Words, joined, listed, quoted, say
+from loadstone.locale import Words, joined, listed, quoted, say, shortened
 from loadstone.methods.preparation import DIVIDE, POLICIES, GapPolicy, Stage, Transformed
 from loadstone.numerics.arrays import Floats, Ints, Mask, floats, take_rows
 from loadstone.numerics.gaps import Filler, fill
@@ -15,6 +15,8 @@ from loadstone.tables.reading.faults import MOST_CELLS
 from loadstone.tables.source import Batch, Variable, piece_spans
 
 NAMED = 12
+_EXAMPLES, _EMPTIEST = 2, 5
+"""Of more than `NAMED` missing cells, so many are named, and so many columns are counted."""
 LARGEST_ROW_WEIGHT = 1e100
 
 
@@ -235,36 +237,57 @@ class Screen(NamedTuple):
     def refusal(self, batch: Batch) -> DataError:
         """The error that names a batch's infinite cells or, if it has none, its missing ones."""
         text: Words
-        where, total, cells = self._find(batch, infinite=True)
-        if total:
-            text = say("Infinite values cannot be analysed: {cells}. Correct them, or leave them empty.", cells=where)
+        where, found, cells = self._find(batch, infinite=True)
+        if found.holed:
+            text = say(
+                "Infinite values cannot be analysed: {cells}. Correct them, or leave them empty.",
+                cells=listed(where, NAMED, int(np.sum(found.cells))),
+            )
             return DataError("infinite-cells", text, cells=cells)
-        where, total, cells = self._find(batch, infinite=False)
+        where, found, cells = self._find(batch, infinite=False)
+        text = say("Some cells are missing: {cells}.", cells=where)
+        if (total := int(np.sum(found.cells))) > NAMED:
+            text = say(
+                "{total:,} cells are missing, in {columns}. The first are {cells}. Of the {all:,} rows that were "
+                "checked, dropping those with gaps would leave {complete:,}.",
+                total=total,
+                columns=self.emptiest(found),
+                cells=where[:_EXAMPLES],
+                all=found.rows,
+                complete=found.rows - found.holed,
+            )
         choices = [policy for policy in POLICIES.values() if not policy.keeps_gaps or self.response is None]
         remedy = say(
             "Fill them in, or choose with {--missing}: {choices}.", choices=joined(map(_explained, choices), ", ")
         )
-        text = joined([say("Some cells are missing: {cells}.", cells=where), remedy])
-        return DataError("missing-cells", text, "missing", [policy.key for policy in choices], cells)
+        return DataError("missing-cells", joined([text, remedy]), "missing", [own.key for own in choices], cells)
 
-    def _find(self, batch: Batch, infinite: bool) -> tuple[list[Words], int, list[Cell]]:
+    def emptiest(self, gaps: Gaps) -> list[Words]:
+        """The columns that have gaps, each with its count, from the most down."""
+        names, counted = self.reported()
+        cells = gaps.cells * counted
+        most = np.argsort(-cells, kind="stable")[: np.count_nonzero(cells)]
+        each = (say('"{name}" ({n:,})', name=shortened(names[j]), n=int(cells[j])) for j in most[:_EMPTIEST])
+        return listed(each, total=len(most))
+
+    def _find(self, batch: Batch, infinite: bool) -> tuple[list[Words], Gaps, list[Cell]]:
         found: list[tuple[int, int]] = []
-        total = 0
+        tally = Gaps(0)
         for span in piece_spans(batch):
             block = self.raw(batch, span)
-            bad = np.isinf(block.values) if infinite else np.isnan(block.values)
-            rows, columns = np.nonzero(bad & self.reported()[1])
+            bad = (np.isinf(block.values) if infinite else np.isnan(block.values)) & self.reported()[1]
+            rows, columns = np.nonzero(bad)
             found += zip(block.rows[rows[:MOST_CELLS]].tolist(), columns[:MOST_CELLS].tolist(), strict=True)
-            total += len(rows)
+            tally = tally.merge(Gaps(len(bad), bad.sum(axis=0), int(bad.any(axis=1).sum())))
         where, cells = self._named(batch, found[:MOST_CELLS])
-        return listed(where, NAMED, total), total, cells
+        return where, tally, cells
 
     def _named(self, batch: Batch, found: list[tuple[int, int]]) -> tuple[list[Words], list[Cell]]:
         names = batch.names(np.array([row for row, _ in found], dtype=np.intp))
         where: list[Words] = []
         cells = []
         for name, (row, column) in zip(names, found, strict=True):
-            words = say('"{column}" in row "{row}"', column=self.reported()[0][column], row=name)
+            words = say('"{column}" in row "{row}"', column=shortened(self.reported()[0][column]), row=shortened(name))
             if batch.locate and column < self.n_criteria + isinstance(self.response, int):
                 place = batch.locate(row, column)
                 words = say("{cell} ({place})", cell=words, place=place.words)

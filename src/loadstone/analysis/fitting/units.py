@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from loadstone.analysis.fitting.moments import Summary
 from loadstone.analysis.fitting.panel import coded, label_columns, read_panel, units_among
 from loadstone.analysis.fitting.sample import Sample
 from loadstone.findings import Finding, note
@@ -57,11 +58,18 @@ class Units(NamedTuple):
         codes, times = self.codes[positions], self.times[positions]
         return values - np.column_stack([shared_part(column, codes, times) for column in values.T])
 
-    def finding(self, effect: Words) -> Finding:
+    def count_in(self, summary: Summary) -> int:
+        """How many have a row in a fit."""
+        if summary.moments.count == len(self.codes):
+            return len(self.names)
+        positions = np.concatenate([block.positions for block in summary.sample.fitted_blocks()])
+        return len(np.unique(self.codes[positions]))
+
+    def finding(self, summary: Summary, effect: Words) -> Finding:
         """The note that the table was treated as a panel. `effect` says what that changed."""
         text = say(
             "The rows are a panel of {k:,} units, repeated over {columns}, so they are not independent.",
-            k=len(self.names),
+            k=self.count_in(summary),
             columns=quoted(self.periods),
         )
         return note("panel-units", joined([text, effect]))

@@ -102,6 +102,10 @@ class Grouped(Result):
         return sum(own.n_rows for own in self.by.values())
 
     @property
+    def rows_read(self) -> int:
+        return sum(own.rows_read for own in self.by.values())
+
+    @property
     def n_components(self) -> int | None:
         """The number of components kept, if it is the same in every group."""
         counts = {own.n_components for own in self.by.values()}

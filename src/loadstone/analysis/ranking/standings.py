@@ -12,7 +12,7 @@ import numpy as np
 from loadstone.analysis.fitting.panel import Panel
 from loadstone.analysis.fitting.rows import RowBlock
 from loadstone.analysis.fitting.sample import Rows, Sample, changed_input
-from loadstone.analysis.ranking.coverage import coverage_findings
+from loadstone.analysis.ranking.coverage import coverage_findings, covered
 from loadstone.analysis.ranking.index import Index
 from loadstone.analysis.ranking.profile import group_means
 from loadstone.findings import Finding, note, warning
@@ -29,6 +29,8 @@ CLUSTER_LISTED = 100
 """The labels of a cluster's rows stay there, but for those of the best."""
 _LEADERS = 100
 """So many of a streamed file's best rows are kept, to be shown without another pass."""
+SHRUNKEN = 0.75
+"""A last period with less than this share of the fullest one's scores leaves many rivals out of the race."""
 _SAME = 1e-7
 """A score that is computed again differs by rounding alone, which is far less than this."""
 
@@ -104,6 +106,7 @@ def index_table(
     known, ranked = ({**standing.columns, **other_ranks}, standing.scores) if standing else ({}, None)
     own = ["score", *known] if index.cuts is None else ["score", *known, "group"]
     own += [f"pillar: {name}" for name in index.pillars]
+    own += ["coverage"] if index.partial else []
     parts = [f"part: {name}" for name in sample.criteria]
     columns = [*own, *unique_names(value_names, own + parts), *parts] if value_names else own
 
@@ -116,6 +119,7 @@ def index_table(
         found = [scores, *(column[span] for column in known.values())]
         found += [index.groups(scores)] if index.cuts is not None else []
         found += [*index.pillar_scores(rows).T] if index.pillars else []
+        found += [covered(index, rows)] if index.partial else []
         if value_names:
             found += [
                 *(screen._replace(denominators=()).raw(batch).values + shift).T,
@@ -161,11 +165,8 @@ class Standing:
     @cached_property
     def ranks(self) -> Floats:
         """Each row's rank, inside its period if there are periods; NaN if it has no score."""
-        ranks, sets = np.full(len(self.scores), np.nan), [self.scored]
-        if self.panel:
-            rows = self.scored[np.argsort(self.panel.period[self.scored], kind="stable")]
-            sets = np.split(rows, np.flatnonzero(np.diff(self.panel.period[rows])) + 1)
-        for rows in sets:
+        ranks = np.full(len(self.scores), np.nan)
+        for rows in self._by_period.values():
             ranks[rows] = steps.RANKS(self.scores[rows])
         frozen: Floats = read_only(ranks)
         return frozen
@@ -177,8 +178,43 @@ class Standing:
         if self.panel and self.panel.units and len(self.panel.periods) > 1:
             before = self.panel.previous
             columns["score_change"] = np.where(before < 0, np.nan, self.scores - self.scores[before])
-            columns["rank_change"] = np.where(before < 0, np.nan, self.ranks[before] - self.ranks)
+            columns["rank_change"] = self._places_gained(self.panel)
         return columns
+
+    def _places_gained(self, panel: Panel) -> Floats:
+        """Among the units that have a score in both periods, so that none gains by another's absence."""
+        gained, periods = np.full(len(self.scores), np.nan), self._by_period
+        rows = self.scored[panel.previous[self.scored] >= 0]
+        rows = rows[~np.isnan(self.scores[panel.previous[rows]])]
+        for own in _grouped(rows, panel.period[rows] * len(panel.periods) + panel.period[panel.previous[rows]]):
+            now, before = periods[panel.period[own[0]]], periods[panel.period[panel.previous[own[0]]]]
+            _, later, earlier = np.intersect1d(panel.unit[now], panel.unit[before], True, return_indices=True)
+            gains = steps.RANKS(self.scores[before[earlier]]) - steps.RANKS(self.scores[now[later]])
+            gained[own] = gains[np.searchsorted(panel.unit[now[later]], panel.unit[own])]
+        return gained
+
+    @cached_property
+    def _by_period(self) -> dict[int, Ints]:
+        """The scored rows of each period that has any, in time order."""
+        if self.panel is None:
+            return {0: self.scored}
+        period = self.panel.period
+        return {int(period[rows[0]]): rows for rows in _grouped(self.scored, period[self.scored])}
+
+    @property
+    def scored_periods(self) -> list[str]:
+        """The periods of a panel in which any row has a score."""
+        return [self.panel.periods[code] for code in self._by_period] if self.panel else []
+
+    @cached_property
+    def n_units(self) -> int:
+        """The units of a panel that have a score in any period."""
+        return len(np.unique(self.panel.unit[self.scored])) if self.panel and self.panel.units else 0
+
+    @property
+    def has_shrunk(self) -> bool:
+        """Whether a panel's last period has far fewer scores than an earlier one."""
+        return bool(self.n_units) and len(self.latest) < SHRUNKEN * max(map(len, self._by_period.values()))
 
     def table(self, rows: Ints) -> Table:
         """Some rows with their score, rank, changes and group."""
@@ -297,6 +333,20 @@ class Standing:
         return coverage_findings(self.sample, self.index, self.ranks, self.latest) if self.index.partial else []
 
     @property
+    def _shrinking(self) -> Finding:
+        sizes = dict(zip(self.scored_periods, map(len, self._by_period.values()), strict=True))
+        full = [period for period, size in sizes.items() if size >= SHRUNKEN * max(sizes.values())][-1]
+        text = say(
+            "The last period, {last}, has scores for only {n:,} of the units, against {more:,} in {full}. Its first "
+            "place and its ranks are among those alone. To end at a fuller period, choose the periods with {--where}.",
+            last=self.scored_periods[-1],
+            n=len(self.latest),
+            more=sizes[full],
+            full=full,
+        )
+        return warning("last-period-shrunk", text)
+
+    @property
     def findings(self) -> list[Finding]:
         found = []
         if (unscored := np.flatnonzero(np.isnan(self.scores))).size:
@@ -309,6 +359,7 @@ class Standing:
             found.append(warning("rows-unranked", text))
         found += self.thinly_covered
         found += self.panel.findings if self.panel else []
+        found += [self._shrinking] if self.has_shrunk else []
         if self.sample.source.kind == "cluster" and len(self.scored) > CLUSTER_LISTED:
             text = say(
                 "Only the best {n} rows are listed. The others stay on the cluster: write them with -o.",
@@ -316,6 +367,12 @@ class Standing:
             )
             found.append(note("ranking-cut", text))
         return found
+
+
+def _grouped(rows: Ints, keys: Ints) -> list[Ints]:
+    """The rows that share each key, from the least key up."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(rows[order], np.flatnonzero(np.diff(keys[order])) + 1) if len(rows) else []
 
 
 def _whole(values: Floats) -> list[int | None]:

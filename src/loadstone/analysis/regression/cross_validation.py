@@ -91,7 +91,7 @@ def cross_validate(
     sample, whole = summary.sample, summary.moments
     m = int(whole.count)
     local = sample.source.kind != "cluster"
-    most_folds = m if units is None else len(units.names)
+    most_folds = m if units is None else max(units.count_in(summary), 2)
     folds = folds or ("loo" if m <= SMALL else min(FOLDS, most_folds))
     if units and folds != "loo" and int(folds) > most_folds:
         text = say("{--folds} cannot be more than the panel's {k:,} units, since none is split.", k=most_folds)

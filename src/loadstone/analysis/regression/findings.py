@@ -64,7 +64,8 @@ def regression_findings(result: Regression) -> list[Finding]:
 def _test_findings(result: Regression) -> list[Finding]:
     significance, found = result.significance, []
     if result.units:
-        found.append(result.units.finding(say("Errors, tests and cross-validation leave out whole units.")))
+        effect = say("Errors, tests and cross-validation leave out whole units.")
+        found.append(result.units.finding(result.fit.summary, effect))
     if significance.withheld:
         return [*found, significance.withheld]
     if significance.shared:

@@ -126,6 +126,12 @@ class Regression(Savable):
     def source(self) -> Source:
         return self.levels.source
 
+    @property
+    def rows_read(self) -> int:
+        if not self.fit.recipe.differences:
+            return super().rows_read
+        return sum(len(batch.values) for batch in self.source.batches())
+
     @cached_property
     def recipe(self) -> Recipe:
         return pinned(self.fit.recipe, self.levels, self.verb, self.settings)

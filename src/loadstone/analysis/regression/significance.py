@@ -103,10 +103,7 @@ class Significance:
     def n_units(self) -> int:
         """The units of a panel that have a row in the fit."""
         assert self.units is not None
-        if self.fit.summary.moments.count == len(self.units.codes):
-            return len(self.units.names)
-        positions = np.concatenate([block.positions for block in self.fit.summary.sample.fitted_blocks()])
-        return len(self.units.among(positions)[1])
+        return self.units.count_in(self.fit.summary)
 
     @cached_property
     def _order(self) -> np.ndarray | slice | None:

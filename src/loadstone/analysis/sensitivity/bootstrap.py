@@ -210,7 +210,7 @@ class Bootstrap(OnWeights):
     def own_findings(self) -> list[Finding]:
         found, (constant, unusable) = self.drawn.findings(self.cases), self.degenerate.values()
         if self.fit.units:
-            found.append(self.fit.units.finding(say("Whole units are resampled and left out.")))
+            found.append(self.fit.units.finding(self.fit.summary, say("Whole units are resampled and left out.")))
         if self.fixed:
             return found
         if self.withheld:

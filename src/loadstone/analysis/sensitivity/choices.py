@@ -35,7 +35,7 @@ from loadstone.results.labelled import Table
 
 SPREAD = 0.25
 """Each weight is multiplied by a number drawn evenly from 1 less this to 1 plus this."""
-_NOISE_DRAWS = 100
+_NOISE_DRAWS, _KEPT_DRAWS = 100, 400
 _FILLINGS = ("mean", "median", "available")
 _SHIFTS = {-1: say("one fewer"), 1: say("one more")}
 
@@ -69,12 +69,15 @@ class Choices(NamedTuple):
         Each row's rank, its median rank, the low and high ends of the middle 90%, and its share of first places.
     shifts
         The choices, with the one that moves the ranks most first.
+    first_as_weighed
+        Where the weights are set and not estimated: the winner's share of first places if their scheme is kept.
     """
 
     draws: int
     ranks: Table
     shifts: list[Shift]
     findings: list[Finding]
+    first_as_weighed: float | None = None
 
     @property
     def exhibit(self) -> Exhibit:
@@ -96,7 +99,8 @@ class Choices(NamedTuple):
             {"choice": own.choice, "options": [render(o, lang) for o in own.options], "mean_shift": own.places}
             for own in self.shifts
         ]
-        return {"draws": self.draws, "ranks": self.ranks.to_records(), "shifts": shifts}
+        ranks = self.ranks.to_records()
+        return {"draws": self.draws, "ranks": ranks, "shifts": shifts, "first_as_weighed": self.first_as_weighed}
 
 
 @dataclass
@@ -286,4 +290,8 @@ def over_choices(rivals: Rivals, variants: Variants, comparison: Comparison) -> 
     text = say("For a table of this size the rows are ranked in {n} draws. Set more with {--draws}.", n=draws)
     found = [note("fewer-draws", text)] if draws < (recipe.draws or DRAWS) else []
     shifts = _shifts(runs, options, factors[: min(_NOISE_DRAWS, draws // 4 + 1)])
-    return Choices(draws, Table.of(rivals.names, columns, "label"), shifts, found)
+    choices = Choices(draws, Table.of(rivals.names, columns, "label"), shifts, found)
+    if recipe.weighting.reads_data:
+        return choices
+    kept = _drawn(runs, options._replace(schemes=[own.scheme]), min(draws, _KEPT_DRAWS), random)
+    return choices._replace(first_as_weighed=float((runs.ranks(kept, factors[: len(kept)])[:, 0] == 1).mean()))

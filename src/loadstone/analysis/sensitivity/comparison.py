@@ -38,6 +38,8 @@ class Outcome(NamedTuple):
     ----------
     ranks, order
         The ranks of the rows that are followed, and numbers that order the rows on which rankings are correlated.
+    added, among_ranked
+        How many rows have a score only under this choice, and who is first if those are passed over.
     """
 
     name: str
@@ -47,6 +49,8 @@ class Outcome(NamedTuple):
     upsets: bool = False
     ranks: Ints | None = None
     order: Floats | None = None
+    added: int = 0
+    among_ranked: str | None = None
 
 
 class Comparison(NamedTuple):
@@ -75,9 +79,13 @@ def can_prepare_again(fit: Fit) -> bool:
 def _with_winner(rivals: Rivals, outcome: Outcome, ranks: Floats) -> Outcome:
     """From a rank for every row of the table."""
     first, standing = rivals.positions[0], rivals.ranking.standing
+    among = standing.panel.period == standing.panel.period[first] if standing.panel else True
+    if added := int((np.isnan(standing.scores) & ~np.isnan(ranks)).sum()):
+        places = np.nan_to_num(ranks[standing.latest], nan=np.inf)
+        best = first if ranks[first] == places.min() else standing.latest[places.argmin()]
+        outcome = outcome._replace(added=added, among_ranked=standing.names(np.array([best]))[0])
     if ranks[first] == 1:
         return outcome._replace(winner=rivals.names[0])
-    among = standing.panel.period == standing.panel.period[first] if standing.panel else True
     firsts = np.flatnonzero((ranks == 1) & among)
     return outcome._replace(winner=standing.sample.names(firsts[:1])[0], upsets=True)
 

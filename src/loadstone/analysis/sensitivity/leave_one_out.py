@@ -171,7 +171,7 @@ class LeaveOneOut(OnWeights):
                 rows=quoted((self.labels[i] for i in failed[:8]), total=len(failed)),
             )
             found.append(warning("degenerate-refits", text))
-        if (lost := np.flatnonzero(self.refits.lost_criterion)).size:
+        if (lost := np.flatnonzero(self.refits.lost_criterion)).size and self.weighting.method.reads_data:
             text = count(
                 "A criterion is constant but for the row {rows}, so its weight rests on that row alone.",
                 "Some criteria are constant but for one of the rows {rows}, so their weights rest on single rows.",
@@ -182,7 +182,8 @@ class LeaveOneOut(OnWeights):
         return found
 
     def _findings(self) -> list[Finding]:
-        panel = [self.fit.units.finding(say("Whole units were left out."))] if self.fit.units else []
+        units = self.fit.units
+        panel = [units.finding(self.fit.summary, say("Whole units were left out."))] if units else []
         return [*self.weighting.findings, *panel, *self.own_findings]
 
 

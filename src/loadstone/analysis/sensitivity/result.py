@@ -167,7 +167,7 @@ class Sensitivity(OnWeights):
             return {"name": self.criteria[j], "before": float(weights[j]), "after": float(after[j])}
 
         found: list[Words] = []
-        if abs(left_out.changes[0][row]) > _MOVED:
+        if abs(left_out.changes[0][row]) > _MOVED and self.weighting.method.reads_data:
             text = say(
                 'The weights depend most on "{row}": without it, that of "{name}" goes from {before:#.3g} to '
                 "{after:#.3g}.",

@@ -9,12 +9,13 @@ import numpy as np
 
 from loadstone.analysis.ranking.result import Ranking
 from loadstone.analysis.sensitivity.bootstrap import SURE
-from loadstone.analysis.sensitivity.choices import Choices
+from loadstone.analysis.sensitivity.choices import SPREAD, Choices
 from loadstone.analysis.sensitivity.comparison import Outcome
 from loadstone.analysis.sensitivity.leave_one_out import LeaveOneOut
 from loadstone.analysis.sensitivity.ranks import Reversals
 from loadstone.analysis.sensitivity.rivals import Rivals
 from loadstone.locale import Words, count, joined, listed, quoted, render, say
+from loadstone.methods.aggregation import AGGREGATIONS
 from loadstone.results.labelled import Table
 
 MOST_CHOICES = 0.75
@@ -41,11 +42,13 @@ class Winner(NamedTuple):
     rival
         The alternative that is first in most of the upsets.
     rests_on
-        The criteria without any one of which another is first, and that of an extreme cell which decides.
+        The criteria without any one of which another ranked row is first, and that of an extreme cell which decides.
     sentences
         The verdict. The first says whether the winner holds.
     prose
         The verdict as a paper gives it, beside a table of the upsets.
+    holds_as_weighed
+        Where the weights are set and not estimated: whether nothing upsets the winner but other weights in their place.
     """
 
     label: str
@@ -55,12 +58,14 @@ class Winner(NamedTuple):
     rests_on: list[str]
     sentences: list[Words]
     prose: list[Words]
+    holds_as_weighed: bool | None = None
 
     def to_dict(self, lang: str = "en") -> dict[str, Any]:
         upsets = [{**upset._asdict(), "case": render(upset.case, lang)} for upset in self.upsets]
         return {
             "label": self.label,
             "holds": self.holds,
+            "holds_as_weighed": self.holds_as_weighed,
             "rival": self.rival,
             "upsets": upsets,
             "rests_on": self.rests_on,
@@ -101,6 +106,12 @@ class Checks(NamedTuple):
             if own.upsets and own.name not in (self.twins if kind == "scheme" else ())
         ]
 
+    @property
+    def needed(self) -> dict[str, str]:
+        """For each criterion without which another of the ranked rows is first, that row."""
+        firsts = {own.name: own.among_ranked or own.winner for own in self.lost("criterion")}
+        return {name: str(first) for name, first in firsts.items() if first != self.label}
+
     def is_near(self, outcome: Outcome) -> bool:
         return abs(int(outcome.name) - (self.ranking.n_components or 0)) <= 1
 
@@ -131,6 +142,15 @@ def _upsets(checks: Checks) -> list[Upset]:
     return found
 
 
+def _holds_as_weighed(checks: Checks, upsets: list[Upset]) -> bool | None:
+    """A method that scores by components brings its own weights, as another scheme does."""
+    if (share := checks.choices.first_as_weighed) is None:
+        return None
+    kept = [own for own in checks.lost("method") if not (own.name in AGGREGATIONS and AGGREGATIONS[own.name].weighting)]
+    reweighed = all(upset.kind in ("scheme", "method", "choices") for upset in upsets)
+    return not upsets or (reweighed and not kept and share >= MOST_CHOICES)
+
+
 def _decides(checks: Checks, rival: str) -> Claim | None:
     """The criteria in which each of the two gains most on the other."""
     rivals = checks.rivals
@@ -154,8 +174,8 @@ def _decides(checks: Checks, rival: str) -> Claim | None:
 
 def _foundation(checks: Checks) -> tuple[list[str], Claim | None]:
     """What the win rests on, and a claim that says so. Of two criteria, none can be left out to see."""
-    decisive, lost = checks.ranking.decisive, checks.lost("criterion")
-    names = list(dict.fromkeys([*([decisive.criterion] if decisive else []), *(own.name for own in lost)]))
+    decisive, lost = checks.ranking.decisive, checks.needed
+    names = list(dict.fromkeys([*([decisive.criterion] if decisive else []), *lost]))
     about: dict[str, Any] = {"winner": checks.label, "name": names[0] if names else ""}
     if decisive and decisive.cell:
         about["value"] = decisive.cell.value
@@ -164,7 +184,7 @@ def _foundation(checks: Checks) -> tuple[list[str], Claim | None]:
             say('The lead of "{winner}" rests on one extreme value, {value:,.5g} in "{name}".', **about),
         )
     if len(lost) == 1 == len(names):
-        about["other"] = lost[0].winner
+        about["other"] = lost[names[0]]
         return names, Claim(
             say('the win rests on one criterion, "{name}", without which "{other}" is first', **about),
             say('Without the criterion "{name}", first place would go to "{other}".', **about),
@@ -172,8 +192,15 @@ def _foundation(checks: Checks) -> tuple[list[str], Claim | None]:
     if decisive:
         about["share"] = min(decisive.share, 1.0)
         return names, Claim(
-            say('the win rests on one criterion, "{name}", which gives {share:.0%} of its lead', **about),
-            say('A single criterion, "{name}", accounts for {share:.0%} of the lead of "{winner}".', **about),
+            say(
+                'the win rests on one criterion, "{name}", which gives {share:.0%} of its lead over the average',
+                **about,
+            ),
+            say(
+                'A single criterion, "{name}", accounts for {share:.0%} of the lead of "{winner}" over the average '
+                "score.",
+                **about,
+            ),
         )
     if lost:
         about["names"] = quoted(names, _NAMED + 1)
@@ -183,10 +210,31 @@ def _foundation(checks: Checks) -> tuple[list[str], Claim | None]:
         )
     if not checks.outcomes["criterion"]:
         return names, None
+    if checks.lost("criterion"):
+        return names, Claim(
+            say("among the rows that have a score, the win rests on no single criterion or cell"),
+            say("Among the rows that have a score, the lead does not rest on any single criterion or value."),
+        )
     return names, Claim(
         say("the win rests on no single criterion or cell"),
         say('The lead of "{winner}" does not rest on any single criterion or value.', **about),
     )
+
+
+def _widened(checks: Checks) -> list[Words]:
+    """Rows with a gap in a criterion return without it, so that check is made on another sample."""
+    found: list[Words] = []
+    for own in [own for own in checks.lost("criterion") if own.added][: _NAMED - 1]:
+        text = count(
+            'Leaving out "{name}" also changes the sample: {n} row that lacks it is then ranked.',
+            'Leaving out "{name}" also changes the sample: {n:,} rows that lack it are then ranked.',
+            own.added,
+            name=own.name,
+        )
+        found.append(text)
+        if own.winner != own.among_ranked:
+            found.append(say('First place then goes to "{name}", which has no score here.', name=own.winner))
+    return found
 
 
 def _cases(upsets: list[Upset]) -> list[Words]:
@@ -219,10 +267,18 @@ def _opening(checks: Checks, upsets: list[Upset], rival: str | None) -> list[Wor
                 name=name,
             )
         ]
+    cases = _cases([upset for upset in upsets if upset.winner == rival])
     if upsets[0].kind == "tie":
         text = say('No winner holds: "{name}" shares first place with "{rival}"', name=name, rival=rival)
+    elif _holds_as_weighed(checks, upsets):
+        text = say(
+            'With {weights} the winner holds, but not if they are replaced: "{name}" gives way to "{rival}" {cases}',
+            weights=checks.ranking.weighting.method.name,
+            name=name,
+            rival=rival,
+            cases=cases,
+        )
     else:
-        cases = _cases([upset for upset in upsets if upset.winner == rival])
         text = say(
             'The winner does not hold: "{name}" gives way to "{rival}" {cases}', name=name, rival=rival, cases=cases
         )
@@ -242,6 +298,13 @@ def _standing(checks: Checks, upsets: list[Upset], rival: str | None) -> list[Wo
         ]
     if upsets[0].kind == "tie":
         text = say('"{name}" shares first place with "{rival}".', **about)
+    elif _holds_as_weighed(checks, upsets):
+        text = say(
+            'With {weights}, "{name}" remains first under the other ranking methods and in every leave-one-out '
+            'analysis. It loses only if those weights are replaced, and its main rival is then "{rival}".',
+            weights=checks.ranking.weighting.method.name,
+            **about,
+        )
     else:
         text = say('The first place of "{name}" is not robust, and its main rival is "{rival}".', **about)
     return [text, claim.sentence] if (claim := _decides(checks, rival)) else [text]
@@ -257,6 +320,19 @@ def _shares(checks: Checks) -> Words:
         draws=checks.intervals["first"].array[0],
         **about,
     )
+
+
+def _share_as_weighed(checks: Checks) -> list[Words]:
+    if (share := checks.choices.first_as_weighed) is None:
+        return []
+    text = say(
+        "Those draws include other weighting schemes. With {weights} kept, each within ±{spread:.0%}, it is first in "
+        "{share:.1%}.",
+        weights=checks.ranking.weighting.method.name,
+        spread=SPREAD,
+        share=share,
+    )
+    return [text]
 
 
 def judge(checks: Checks) -> Winner:
@@ -287,5 +363,5 @@ def judge(checks: Checks) -> Winner:
         )
         sentences.append(text)
         prose.append(text)
-    shares = _shares(checks)
-    return Winner(checks.label, not upsets, rival, upsets, rests_on, [*sentences, shares], [*prose, shares])
+    both, kept = [*_widened(checks), _shares(checks), *_share_as_weighed(checks)], _holds_as_weighed(checks, upsets)
+    return Winner(checks.label, not upsets, rival, upsets, rests_on, [*sentences, *both], [*prose, *both], kept)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from math import isnan
 
-from loadstone.analysis.components.adequacy import GOOD_KMO
+from loadstone.analysis.components.adequacy import GOOD_KMO, LOW_KMO
 from loadstone.analysis.components.meaning import SALIENT
 from loadstone.analysis.components.result import Components
 from loadstone.analysis.fitting.fit import Fit
@@ -29,6 +29,12 @@ def suitability(result: Components) -> Words:
         return say("The usual tests of suitability do not apply to these data.")
     if not adequacy.worthwhile:
         return say("The data are not shown to be suitable for a component analysis, so it must be read with caution.")
+    if adequacy.shares_little:
+        return say(
+            "The correlations are beyond chance, but the Kaiser-Meyer-Olkin measure is below {least}, so the "
+            "components must be read with caution.",
+            least=LOW_KMO,
+        )
     if adequacy.kmo is not None and adequacy.kmo >= GOOD_KMO:
         return say("The data are well suited to a component analysis.")
     return say("The correlations are strong enough for a component analysis.")

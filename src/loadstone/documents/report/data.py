@@ -42,17 +42,17 @@ def size_sentences(study: Study) -> list[Words]:
     if study.by:
         ranks = study.by.ranks
         return [terms.ranked.counted(len(ranks) if ranks else study.by.n_rows), columns]
-    panel = study.ranking.standing.panel if study.kind.weighs and study.ranking else None
-    if not (panel and panel.units):
+    standing = study.ranking.standing if study.kind.weighs and study.ranking else None
+    if not (standing and standing.n_units):
         return [terms.rows.counted(fit.n_rows), columns]
     periods = count(
         "There is {n} period, {first}.",
         "There are {n:,} periods, from {first} to {last}.",
-        len(panel.periods),
-        first=panel.periods[0],
-        last=panel.periods[-1],
+        len(standing.scored_periods),
+        first=standing.scored_periods[0],
+        last=standing.scored_periods[-1],
     )
-    return [terms.ranked.counted(len(panel.units)), columns, periods]
+    return [terms.ranked.counted(standing.n_units), columns, periods]
 
 
 def data_section(study: Study, view: View) -> list[Block]:
@@ -159,7 +159,9 @@ def _description(study: Study, view: View) -> list[Block]:
         return found
     prepared = say("The statistics are those of the values after their treatment, which the method describes.")
     note = prepared if fit.worked_preparation else None
-    return [*found, grid(say("Descriptive statistics"), [*columns, *_statistics(fit)], note)]
+    changes = say("Descriptive statistics of the changes from one period to the next")
+    caption = changes if study.regression and fit is study.regression.fit and fit.recipe.differences else None
+    return [*found, grid(caption or say("Descriptive statistics"), [*columns, *_statistics(fit)], note)]
 
 
 def _variable_sizes(fit: Fit) -> Any:

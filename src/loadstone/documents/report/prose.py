@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from loadstone.analysis.fitting.fit import Fit
 from loadstone.analysis.fitting.panel import read_panel
 from loadstone.analysis.fitting.retention import Kept, worked_rule
@@ -108,7 +110,10 @@ def _sample(study: Study, fit: Fit) -> list[Words]:
 
 
 def _periods(study: Study) -> list[Words]:
-    periods = read_panel(study.fit.original).periods
+    sample = study.shown[0].fit.original
+    panel = read_panel(sample)
+    fitted = np.concatenate([panel.period[block.positions] for block in sample.fitted_blocks()])
+    periods = [panel.periods[code] for code in np.unique(fitted).tolist()]
     pooled = say(
         "All {k:,} periods, from {first} to {last}, were pooled in one fit.",
         k=len(periods),

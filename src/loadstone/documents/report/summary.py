@@ -71,6 +71,8 @@ def _decision(study: Study) -> list[Words]:
 def _verdict(winner: Winner) -> Words:
     if winner.holds:
         return say("The winner holds in the checks of robustness.")
+    if winner.holds_as_weighed:
+        return say('The winner holds with these weights. With others, its main rival is "{name}".', name=winner.rival)
     if winner.rival:
         return say('The winner does not hold in every check, and its main rival is "{name}".', name=winner.rival)
     return say("The winner does not hold in every check.")
@@ -86,7 +88,7 @@ def _components(study: Study) -> list[Words]:
         share=float(result.spectrum.shares[:q].sum()),
     )
     scales = reliability_sentence(result) if "reliability" in study.details else []
-    doubt = [suitability(result)] if result.adequacy.worthwhile is False else []
+    doubt = [suitability(result)] if result.adequacy.worthwhile is False or result.adequacy.shares_little else []
     return [kept, *scales, *doubt]
 
 

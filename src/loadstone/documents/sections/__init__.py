@@ -29,13 +29,15 @@ def what_was_read(result: Result, tone: Literal["plain", "aside"] = "aside") -> 
     """What was read, and what was left out."""
     source, reading = result.source, result.source.reading
     size = {
-        "rows": count("{n} row", "{n:,} rows", result.n_rows),
+        "rows": count("{n} row", "{n:,} rows", result.rows_read),
         "criteria": count("{n} criterion", "{n:,} criteria", len(result.criteria)),
     }
     parts: list[Words] = [say("{rows} and {criteria}.", **size)]
     if reading.name:
         details = joined([reading.name, *reading.details], ", ")
         parts = [say("Read {rows} and {criteria} from {file}.", file=details, **size)]
+    if result.n_rows < result.rows_read:
+        parts.append(say("Only {n:,} rows are analysed.", n=result.n_rows))
     if source.label_names and not result.settings.get("matrix"):
         parts.append(say("Rows are named by {names}.", names=quoted(source.label_names)))
     if reading.left_out:

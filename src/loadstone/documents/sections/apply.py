@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from loadstone.analysis.models.applied import Applied
 from loadstone.documents.blocks import SIGNIFICANT, Block, Paragraph
-from loadstone.documents.grids import HIGH, LOW, View, part_note, table_grid
+from loadstone.documents.grids import HIGH, LOW, View, labelled, part_note, table_grid
 from loadstone.documents.sections.ranking import method_sentence, standing_blocks
 from loadstone.documents.sections.weights import weights_grid
 from loadstone.locale import say
@@ -19,11 +19,18 @@ def model_paragraph(result: Applied) -> Paragraph:
     return Paragraph(text)
 
 
+def _titles(result: Applied) -> dict[str, str]:
+    """The labels of the new table, and before them those of the model's structure."""
+    structure = result.model.body["settings"].get("structure")
+    saved = {own["name"]: own["title"] for own in structure if own.get("title")} if isinstance(structure, list) else {}
+    return {**result.source.titles, **saved}
+
+
 def blocks(result: Applied, view: View) -> list[Block]:
     kind, saved = result.model.kind, result.model.body["result"]
     found: list[Block] = [model_paragraph(result)]
     if kind == "weights":
-        return [*found, weights_grid(result.weights, view)]
+        return [*found, labelled(weights_grid(result.weights, view), _titles(result), view)]
     if kind == "rank":
         found.append(Paragraph(method_sentence(saved["method"], saved["normalize"], saved["directions"])))
         return found + standing_blocks(result.standing, view)

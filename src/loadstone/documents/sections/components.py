@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any
 
-from loadstone.analysis.components.meaning import Meaning
+from loadstone.analysis.components.meaning import SALIENT, Meaning
 from loadstone.analysis.components.result import Components
 from loadstone.documents.blocks import SIGNIFICANT, Block, Bullets, Chart, Grid, Heading, Paragraph
-from loadstone.documents.grids import View, columns_grid
+from loadstone.documents.grids import View, columns_grid, notes
 from loadstone.documents.sections.details import DETAIL_BLOCKS, adequacy_blocks, permutation_sentence, test_result
 from loadstone.documents.sections.scales import item_sentences, loading_grid, rotation_blocks
 from loadstone.documents.sections.supplementary import supplementary_blocks
 from loadstone.documents.sections.weights import kept_sentence
-from loadstone.locale import Words, joined, listed, say
+from loadstone.locale import Words, joined, say, unquoted
 from loadstone.methods.retention import RULES
 from loadstone.methods.worked import COMPONENT
 
@@ -86,8 +86,8 @@ def meaning_sentence(meaning: Meaning) -> Words:
     """A component's salient criteria."""
     about = {
         "name": meaning.name,
-        "up": listed(meaning.positive, 6),
-        "down": listed(meaning.negative, 6),
+        "up": unquoted(meaning.positive, 6),
+        "down": unquoted(meaning.negative, 6),
         "share": meaning.informativeness,
     }
     if meaning.positive and meaning.negative:
@@ -101,6 +101,9 @@ def meaning_sentence(meaning: Meaning) -> Words:
 
 def meaning(result: Components, view: View) -> list[Block]:
     grid = loading_grid(result, view)
+    if view.brief:
+        cut = say("The list below names the loadings of at least {size:.1f} in size.", size=SALIENT)
+        grid = grid._replace(note=notes(grid.note, cut))
     shown = [own for own in result.meanings if own.name in grid.header]
     return [
         Heading(say("What do they mean?")),

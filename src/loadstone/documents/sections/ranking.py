@@ -10,7 +10,7 @@ import numpy as np
 from loadstone.analysis.ranking.result import Ranking
 from loadstone.analysis.ranking.standings import Standing
 from loadstone.documents.blocks import SIGNIFICANT, Block, Grid, Heading, Paragraph
-from loadstone.documents.grids import View, columns_grid, labelled, table_grid
+from loadstone.documents.grids import View, columns_grid, labelled, notes, table_grid
 from loadstone.documents.sections import weights
 from loadstone.documents.sections.compared import compared_blocks
 from loadstone.locale import Words, joined, quoted, say
@@ -27,6 +27,9 @@ _COLUMNS = {
     "rank_change": (say("Places gained"), "+.0f"),
     "group": (say("Group"), ".0f"),
 }
+NEAR_TIE = 0.01
+"""A lead under this share of the range of the scores is called nearly a tie."""
+_MOST_DECIMALS = 12
 _EXPLAINED = 10
 _HEADING_LETTERS = 80
 """Criteria whose names together are longer than this do not fit side by side on a screen."""
@@ -58,14 +61,29 @@ def winner_sentence(standing: Standing, top: Table | None = None) -> Words:
         return say("First place is shared by {names}.", names=quoted(firsts))
     if len(top) < 2:
         return say("There are too few rows with a score to compare.")
-    scores = top["score"].array
-    return say(
-        '"{first}" comes first, with a score of {score:.3f}, ahead of "{second}" with {other:.3f}.',
-        first=top.rows[0],
-        score=float(scores[0]),
-        second=top.rows[1],
-        other=float(scores[1]),
-    )
+    score, other = top["score"].array[:2].tolist()
+    places = next((k for k in range(3, _MOST_DECIMALS) if round(score, k) != round(other, k)), _MOST_DECIMALS)
+    parts: list[Words] = [
+        say(
+            '"{first}" comes first, with a score of {score:.{places}f}, ahead of "{second}" with {other:.{places}f}.',
+            first=top.rows[0],
+            score=score,
+            second=top.rows[1],
+            other=other,
+            places=places,
+        )
+    ]
+    if score - other < NEAR_TIE * np.ptp(standing.scores[standing.latest]):
+        parts.append(say("That is nearly a tie: the lead is under {share:.0%} of the scores' range.", share=NEAR_TIE))
+    if standing.has_shrunk:
+        text = say(
+            "Only {n:,} of the {all:,} units have a score in {period}.",
+            n=len(standing.latest),
+            all=standing.n_units,
+            period=standing.scored_periods[-1],
+        )
+        parts.append(text)
+    return joined(parts)
 
 
 def quantile_grid(table: Table, view: View) -> Grid:
@@ -141,6 +159,8 @@ def standing_blocks(standing: Standing, view: View, means: bool = True) -> list[
     if beside and len(rows) and standing.sample.source.kind != "cluster":
         scores = standing.parts(rows).values
         columns += [(tree.names[node], scores[:, node], ".3f") for node in top[: view.columns - len(columns)]]
+    uneven = "rank_change" in table.columns and len(standing.scored) < standing.n_units * len(standing.scored_periods)
+    among = say("Places gained are counted among the units that have a score in both periods.")
     more = say("The best {shown:,} of {total:,} rows are shown.", shown=len(rows), total=total)
     found: list[Block] = [
         Paragraph(winner_sentence(standing, table), "lead"),
@@ -153,7 +173,7 @@ def standing_blocks(standing: Standing, view: View, means: bool = True) -> list[
             columns,
             view,
             explanation=say("A higher score is better. Equal scores share a rank."),
-            note=more if len(rows) < total else None,
+            note=notes(among if uneven else None, more if len(rows) < total else None),
         ),
     ]
     if len(rows) and standing.sample.source.kind != "cluster" and not crowded:
@@ -183,9 +203,15 @@ def _across_grids(standing: Standing, view: View) -> list[Grid]:
     latest = slice(-view.columns, None)
     cut = say("The last {shown:,} of {total:,} periods are shown.", shown=view.columns, total=len(ranks.columns))
     note = cut if len(ranks.columns) > view.columns else None
+    units = slice(standing.n_units)  # those without any score come last
     return [
         table_grid(
-            caption, Table(own.rows, own.columns[latest], own.values[:, latest]), view, spec, ALTERNATIVE, note=note
+            caption,
+            Table(own.rows[units], own.columns[latest], own.values[units, latest]),
+            view,
+            spec,
+            ALTERNATIVE,
+            note=note,
         )
         for caption, own, spec in tables
     ]

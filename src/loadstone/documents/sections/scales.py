@@ -9,7 +9,7 @@ from loadstone.analysis.components.reliability import Scale
 from loadstone.analysis.components.result import Components
 from loadstone.documents.blocks import SIGNIFICANT, Block, Cell, Grid, Heading, Number, Paragraph
 from loadstone.documents.grids import LABEL, View, columns_grid, notes, part_note, shown_labels, table_grid
-from loadstone.locale import Words, joined, listed, say
+from loadstone.locale import Words, joined, say, unquoted
 from loadstone.methods.components import ROTATIONS
 from loadstone.methods.worked import COMPONENT, CRITERION
 from loadstone.numerics.arrays import ratio
@@ -86,11 +86,11 @@ def item_sentences(result: Components) -> list[Words]:
     """The items that load on several components or on none. Before a rotation, most load on several."""
     items, found = result.items, list[Words]()
     if result.rotation and items.cross_loading:
-        names = listed(items.cross_loading, 40)
+        names = unquoted(items.cross_loading, 40)
         found.append(say("Cross-loading, with {size:.1f} or more on several: {names}", size=LOADS, names=names))
     if items.weak and not result.evidence.has_dummies:  # a rare category cannot load much
         found.append(
-            say("Weak, with no loading of {size:.1f} or more: {names}", size=LOADS, names=listed(items.weak, 40))
+            say("Weak, with no loading of {size:.1f} or more: {names}", size=LOADS, names=unquoted(items.weak, 40))
         )
     return found
 

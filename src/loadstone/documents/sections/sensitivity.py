@@ -17,7 +17,7 @@ from loadstone.documents.grids import HIGH, LOW, View, columns_grid, exhibit_gri
 from loadstone.documents.sections.audit import audit_blocks
 from loadstone.documents.sections.compared import compared_blocks
 from loadstone.documents.sections.weights import weight_spec
-from loadstone.locale import Words, count, joined, say
+from loadstone.locale import Words, count, joined, quoted, say
 from loadstone.methods.mcdm import OTHER_METHODS
 from loadstone.methods.worked import ALTERNATIVE, COMPONENT, CRITERION, WEIGHT
 from loadstone.results.labelled import Table
@@ -199,6 +199,8 @@ def criterion_blocks(result: Sensitivity, view: View) -> list[Block]:
     if result.ranks:
         columns.append((FIRST, [result.ranks.outcomes["criterion"][i].winner or "–" for i in rows], None))
     beyond = say("The other weights always grow to fill the gap. A change is what happens beyond that.")
+    widened = [own.name for own in result.ranks.outcomes["criterion"] if own.added] if result.ranks else []
+    more = say("Without any of {names}, rows that now have no score are ranked too.", names=quoted(widened))
     grid = columns_grid(
         say("Leaving out each criterion"),
         say("Without"),
@@ -206,7 +208,7 @@ def criterion_blocks(result: Sensitivity, view: View) -> list[Block]:
         columns,
         view,
         explanation=say("The weights are fitted again without one criterion."),
-        note=notes(beyond if estimated else None, part_note(len(rows), len(names))),
+        note=notes(beyond if estimated else None, more if widened else None, part_note(len(rows), len(names))),
     )
     return [grid] if columns else []
 

@@ -28,6 +28,7 @@ from loadstone.documents.blocks import (
     Paragraph,
     cell_text,
 )
+from loadstone.locale import shortened
 from loadstone.results.labelled import printable
 
 _BAR = 24
@@ -106,6 +107,9 @@ def _width(text: str) -> int:
 def _grid(grid: Grid, screen: _Screen) -> Iterator[str]:
     """A table too wide for the terminal continues below, with its first column repeated. No number is ever cut."""
     cells = [[screen.text(cell) for cell in row] for row in (grid.header, *grid.rows)]
+    cells[0] = [*map(shortened, cells[0])]
+    for row in cells:
+        row[0] = shortened(row[0])
     numeric = [grid.numeric(j) for j in range(len(grid.header))]
     widths = [max(map(_width, column)) for column in zip(*cells, strict=True)]
     if sum(widths) + len(_GAP) * len(widths) > screen.width:  # headings and prose may wrap

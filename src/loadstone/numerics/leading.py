@@ -1,6 +1,6 @@
 """The leading components of a stack of like correlation matrices, without decomposing each in full.
 
-Subspace iteration with a Chebyshev filter (Rutishauser 1970) finds them. Its plan is a guess from the first matrix,
+Subspace iteration with a Chebyshev filter finds them. Its plan is a guess from the first matrix,
 so nothing rests on it: each answer is checked, and a matrix that fails is left for a full decomposition.
 """
 

@@ -81,7 +81,7 @@ def _downdated_span(values: Floats, vectors: Floats, along: Floats, squares: Flo
 def without_criteria(known: Spectrum, criteria: Ints, p: int) -> list[Leading | None]:
     """The first p components of R without each of some criteria; None where they could not be found in this way.
 
-    Between any two eigenvalues of R lies one μ without criterion j: the root of Σ v_jk² / (λ_k − μ) (Golub 1973).
+    Between any two eigenvalues of R lies one μ without criterion j: the root of Σ v_jk² / (λ_k − μ).
     """
     values, vectors = known.values, np.ascontiguousarray(known.axes())
     along = vectors[criteria, None]

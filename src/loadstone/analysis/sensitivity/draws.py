@@ -145,34 +145,37 @@ def _summed(
 def draw(weighting: Weighting, cases: Cases) -> Drawn:
     """Refit the weights on each draw."""
     refitter, pairs, draws = _planned(weighting, cases)
-    cases, shortcut, done = refitter.cases, refitter.shortcut, partial(progress.advance, say("Bootstrap"))
+    cases, shortcut = refitter.cases, refitter.shortcut
     plan = Draws(cases.size, weighting.fit.recipe.seed)
     if cases.codes is not None:
         shortcut, pairs = (own if own and _by_units(cases, own) else None for own in (shortcut, pairs))
+    summers, paired = list({own.gaps: own for own in (pairs, shortcut) if own}.values()), list[Refits]()
+
+    def done(stage: int, share: float) -> None:
+        progress.advance(say("Bootstrap"), (stage + share) / (len(summers) if shortcut else len(summers) + 1))
 
     def counts(first: int, member: int) -> Ints:
         picked: Ints = cases.of_rows(plan.one(first + member))
         return picked
 
     def refit(summer: Shortcut, part: slice, sums: Floats) -> tuple[list[Refits], list[Refits]]:
-        own, paired = [], []
+        own, on_pairs = [], []
         for run in spans(len(sums), stack_size(len(weighting.fit.names))):
             stack = summer.stack(sums[run])
             if shortcut and summer.gaps == shortcut.gaps:
                 own.append(refitter.from_moments(stack, partial(counts, part.start + run.start)))
             if pairs and summer.gaps:
-                paired.append(refitter.on_pairs(stack))
-        return own, paired
+                on_pairs.append(refitter.on_pairs(stack))
+        return own, on_pairs
 
     def parts() -> Iterator[Refits]:
-        for summer in {own.gaps: own for own in (pairs, shortcut) if own}.values():
-            for own, on_pairs in _summed(summer, cases, draws, partial(refit, summer), done):
+        for stage, summer in enumerate(summers):
+            for own, on_pairs in _summed(summer, cases, draws, partial(refit, summer), partial(done, stage)):
                 paired.extend(on_pairs)
                 yield from own
         for span in [] if shortcut else spans(draws, GROUP):
             yield refitter.from_rows(range(span.stop - span.start), partial(counts, span.start))
-            done(span.stop / draws)
+            done(len(summers), span.stop / draws)
 
-    paired = list[Refits]()
     refits = Refits.gathered(parts(), draws)
     return Drawn(refitter, refits, Refits.join(paired) if paired else None)

@@ -34,7 +34,7 @@ from loadstone.numerics.threads import thread_map
 BUDGET_SECONDS = 4.0
 """For the draws, and again for the rows left out, by `Refitter.seconds_each`. Past it, the default takes fewer."""
 MOST_KEPT_CELLS = 25_000_000
-_STACK_CELLS, _LEAST_STACK = 200_000, 5
+_STACK_CELLS, _LEAST_STACK = 320_000, 5
 _SHARED_CELLS = 20_000
 
 T = TypeVar("T")
@@ -273,7 +273,7 @@ def leading_count(fit: Fit, weigher: Weigher) -> int:
 
 def stack_size(n: int) -> int:
     """How many resamples of n criteria are weighed at once: as many as stay in cache, yet enough to share a plan."""
-    return max(_STACK_CELLS // n**2, int(np.clip(8 * _STACK_CELLS // n**2, _LEAST_STACK, GROUP)))
+    return max(_STACK_CELLS // n**2, int(np.clip(5 * _STACK_CELLS // n**2, _LEAST_STACK, GROUP)))
 
 
 def shared_out(fit: Fit, work: Callable[[T], U], items: Sequence[T]) -> Iterator[U]:

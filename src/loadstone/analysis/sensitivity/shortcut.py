@@ -14,6 +14,7 @@ from loadstone.methods.correlation import PAIRWISE, REPAIR
 from loadstone.numerics import sums
 from loadstone.numerics.arrays import Floats, Ints, Mask, ratio
 from loadstone.numerics.gaps import PairMoments, filled_downdate
+from loadstone.numerics.leading import positive_definite
 from loadstone.numerics.moments import CANCELLED, Moments
 from loadstone.numerics.resampling import BLOCK_ROWS, Draws
 from loadstone.numerics.threads import spans, thread_map
@@ -36,10 +37,8 @@ class Stack(NamedTuple):
 
 def _by_pairs(pairs: PairMoments) -> Moments:
     matrices = PAIRWISE(pairs)
-    try:
-        np.linalg.cholesky(matrices)  # far quicker than finding each least eigenvalue
-    except np.linalg.LinAlgError:
-        matrices = np.array([REPAIR(matrix)[0] for matrix in matrices])
+    for k in np.flatnonzero(~positive_definite(matrices)):  # far quicker than finding each least eigenvalue
+        matrices[k] = REPAIR(matrices[k])[0]
     return pairs.with_correlations(matrices)
 
 

@@ -13,6 +13,7 @@ OFFERS = pd.DataFrame(
 TOWNS = [a + b for a in ("Ash", "Bel", "Cor", "Dun", "Eld") for b in ("ford", "mouth", "wick", "by", "ton", "ham")]
 RATES = pd.DataFrame(RNG.normal(70, 5, (30, 3)).round(2), index=pd.Index(TOWNS, name="Town"), columns=list("ABC"))
 ITEMS = pd.DataFrame(RNG.integers(1, 6, (60, 12)), columns=[f"item{j}" for j in range(12)])
+SCALE = ["never", "rarely", "sometimes", "often", "always"]
 
 
 def under(table, **rows):
@@ -296,3 +297,48 @@ def test_a_small_town_called_like_a_sum_deep_in_a_long_table(read):
     towns = towns.rename(lambda i: "Suma" if i == 250 else f"Town {i}")
     towns.loc["Suma", "People"] = 900
     assert len(read(towns.to_csv()).rows) == 300
+
+
+def test_a_gap_in_a_long_table_has_its_own_cell_or_none(read):
+    content = "Town,Series,2019,2020\nAshby,Rent,1,2\nAshby,Dust,..,4\nCorby,Rent,5,6\nDunby,Rent,7,8\nDunby,Dust,9,3\n"
+    locate = read(content, names_from="Series").source.batch.locate
+    assert (locate(0, 1).cell, locate(2, 1).cell) == ((2, 2), None)
+
+
+def export(**more):
+    """Three header rows, as Qualtrics writes them, over five items in words."""
+    table = (ITEMS.iloc[:, :5] - 1).map(SCALE.__getitem__).rename(columns=lambda name: name.replace("item", "Q1_"))
+    table = pd.DataFrame({"IPAddress": "10.20.30.40", "ResponseId": [f"R_{i}" for i in range(60)], **table, **more})
+    questions = [f"Do you agree? - Claim {name[-1]}" if "_" in name else name for name in table]
+    return pd.concat([pd.DataFrame([questions, ['{"ImportId":"x"}'] * len(questions)], columns=table.columns), table])
+
+
+def test_an_exports_rows_go_by_their_id_and_its_items_keep_their_questions(read):
+    source = read(export().to_csv(index=False), levels=SCALE).source
+    assert (source.label_names, source.titles["Q1_3"]) == (("ResponseId",), "Claim 3")
+
+
+def test_age_is_asked_about_beside_answers_in_words(refusal):
+    assert refusal(export(Q2=RNG.integers(18, 70, 60)).to_csv(index=False), levels=SCALE).choices == ("Q2",)
+
+
+@pytest.mark.parametrize("address", ["10.20.30.{}(Town)", "someone{}@example.org"])
+def test_addresses_do_not_name_the_rows_unasked(address, read):
+    table = pd.DataFrame({"No": range(1, 31), "From": map(address.format, range(30)), **RATES.reset_index(drop=True)})
+    assert read(table).source.label_names == ("No",)
+    assert read(table, label=["From"]).rows[0] == address.format(0)
+
+
+def test_names_lose_a_merged_caption_and_a_year_that_they_have_already(read):
+    assert (
+        read(OFFERS.set_index(pd.Index(["Step 1"] * 5, name="Step 1"), append=True).swaplevel().to_csv()).rows[0]
+        == "Alder"
+    )
+    quarters = [f"{2005 + i // 4}Q{i % 4 + 1}" for i in range(30)]
+    table = pd.DataFrame({"Period": quarters, "year": [int(own[:4]) for own in quarters]})
+    assert read(table.join(RATES.reset_index(drop=True))).rows[0] == "2005Q1"
+
+
+def test_the_last_runs_of_a_designed_experiment_are_no_extremes(read):
+    design = pd.DataFrame(2 * ((np.arange(16)[:, None] >> np.arange(4)) & 1) - 1, index=TOWNS[:16]).add_prefix("x")
+    assert len(read((10 * design + 50).to_csv()).rows) == 16

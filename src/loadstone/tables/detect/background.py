@@ -35,9 +35,11 @@ PERSONAL = words_in(
     kelamin wiek płeć età sesso leeftijd 年龄 性别"""
 )
 _STANDING = words_in(
-    "education educ income eğitim gelir obrazovanje prihod образование доход educación ingresos bildung pendidikan"
+    """education educ income eğitim gelir obrazovanje prihod образование доход educación ingresos bildung pendidikan
+    收入 学历 教育程度"""
 )
 """These may also name items, as in a survey of satisfaction."""
+_UNSPACED = re.compile("年龄|性别|收入|学历|教育程度")
 _QUESTION_CODE = re.compile(r"Q\d")
 _TIME_OF_ANSWER = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T,]+\d\d?:\d\d:\d\d")
 
@@ -101,11 +103,12 @@ def background(
         return Background()
     uncoded = [k for k, name in enumerate(texts) if not _QUESTION_CODE.match(name)]
     fields = uncoded if is_survey_export(header) and len(texts) - len(uncoded) >= FEWEST_ITEMS else []
+    words = [own.union(_UNSPACED.findall(name)) for own, name in zip(words_apart(texts), texts, strict=True)]
     found = Background()
     with np.errstate(all="ignore"):
         values = readings([head(j, JUDGED_ANSWERS)[:JUDGED_ANSWERS] for j in names])[0]
         if len(values) >= FEWEST_RESPONDENTS:
-            found = _off_scale(words_apart(texts), values, exported)
+            found = _off_scale(words, values, exported)
     odd = [columns[k] for k in sorted({*fields, *found.columns})]
     return Background(odd, [columns[k] for k in found.ticks], found.doubted or bool(fields))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 from loadstone.errors import Cell, DataError
@@ -13,7 +14,18 @@ from loadstone.locale import count, quoted, say
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.answers import levels_of, rated
 from loadstone.tables.detect.background import background, beside_items
-from loadstone.tables.detect.cells import TEXT, CellKind, TypedNumber, is_month, scan, scans, text_of, texts_of
+from loadstone.tables.detect.cells import (
+    TEXT,
+    CellKind,
+    Style,
+    TypedNumber,
+    is_month,
+    scan,
+    scans,
+    text_of,
+    texts_of,
+    values_of,
+)
 from loadstone.tables.detect.keys import (
     Surroundings,
     Use,
@@ -43,8 +55,6 @@ from loadstone.tables.source import Reading, TableOptions
 
 Holding = Literal["numbers", "text", "nothing"]
 _DAY_AND_MONTH = re.compile(r"\d{1,2}[-. ]([^\W\d]+)\.?|([^\W\d]+)[-. ]\d{1,2}")
-MOST_JOINED = 3
-"""Up to so many labels are all joined into a row's name."""
 LONGEST_HEADING = 3
 """A name of more words that has "indicator" among them is a question or a title."""
 MOST_NAMING = 6
@@ -113,6 +123,7 @@ class ColumnEvidence:
         self.empty: list[int] = []
         self.texts: list[int] = []
         self.uses: dict[int, Use] = {}
+        self.answers: dict[int, Style] = {}
 
     def run(self, options: TableOptions, head: Callable[[int], Sequence[Any]]) -> None:
         """Sort the columns. `head` gives a few cells of one at little cost."""
@@ -162,32 +173,6 @@ class ColumnEvidence:
             )
             findings.append(warning("empty-column", text))
 
-    def labels(self, period: list[int]) -> list[int]:
-        """The leading label columns, and as many later ones as it takes to tell the rows apart.
-
-        A numbering is left out of the names where the words beside it are enough.
-        """
-        labels = list(self.leading)
-        if len(labels) > 1:
-            dates = [j for j in labels if vocabulary.name_kind(self.header.names[j]) in ("year", "date part")]
-            worded = [j for j in labels if j in dates or self._is_mostly_text(j)]
-            labels = worded if len(worded) > len(dates) and self._distinct(worded + period) else labels
-        for j in sorted(self.later, key=lambda j: -len(set(map(text_of, self.sample(j))))):
-            if labels and self._distinct(labels + period):
-                break
-            if 2 * sum(map(bool, map(text_of, self.sample(j)))) > len(self.sample(j)):
-                labels.append(j)
-        return sorted(labels)
-
-    def naming(self, labels: Sequence[int], period: list[int]) -> list[int]:
-        """Among many labels, the first text that tells the rows apart, alone or with the period or the years."""
-        if len(labels) <= MOST_JOINED:
-            return []
-        years = [j for j in labels if j not in period and name_kind(self.header.names[j]) in ("year", "date part")]
-        worded = [j for j in labels if j not in years + period and self._is_mostly_text(j)]
-        choices = ([j, *times] for times in (period, years + period) for j in worded)
-        return next(filter(self._distinct, choices), [])
-
     def refuse_doubts(self, head: Callable[[int, int], Sequence[Any]]) -> None:
         """Ask about the columns that nothing settles, and warn of lesser doubts.
 
@@ -229,6 +214,10 @@ class ColumnEvidence:
         if not self.header.bare:
             self._refuse_outsiders(head)
 
+    def _numbered(self, head: Callable[[int, int], Sequence[Any]], j: int, rows: int) -> Sequence[Any]:
+        """The first cells of a column, with answers in words as their numbers."""
+        return values_of(head(j, rows)[:rows], self.answers[j])[0].tolist() if j in self.answers else head(j, rows)
+
     def _refuse_outsiders(self, head: Callable[[int, int], Sequence[Any]]) -> None:
         """Ask once about every column of numbers that may be no criterion, also one that shows only without others."""
         names = self.header.names
@@ -236,9 +225,11 @@ class ColumnEvidence:
         doubts: dict[int, Reason] = {j: "key" for j in self.numbers if self.uses.get(j) is Use.DOUBTFUL}
         for _ in range(MOST_ROUNDS):
             rest = {j: names[j] for j in self.numbers if j not in doubts}
-            found, beside = outsiders(rest, keys, head), background(rest, keys, names, head)
+            found = outsiders(rest, keys, head)
+            beside = background(rest, keys, names, partial(self._numbered, head))
             if doubts or found or beside.doubted:
-                found = {**dict.fromkeys((*beside.columns, *beside.ticks), "background"), **found}
+                ticks = (j for j in beside.ticks if j not in self.answers)
+                found = {**dict.fromkeys((*beside.columns, *ticks), "background"), **found}
             if not found:
                 break
             doubts |= found
@@ -262,7 +253,7 @@ class ColumnEvidence:
         name = self.header.names[j]
         if self.label or not names_criteria(name) or len(name.split()) > LONGEST_HEADING:
             return False
-        wide = len(self.numbers) > len(self.sample(j)) > 1 and self._distinct([j])
+        wide = len(self.numbers) > len(self.sample(j)) > 1 and self.distinct([j])
         return wide and lie_in_rows(list(map(self.sample, self.numbers[:MOST_COLUMNS])))
 
     def is_worded(self, j: int) -> bool:
@@ -279,16 +270,18 @@ class ColumnEvidence:
     def holds_names(self, j: int) -> bool:
         """Whether a column has a different text for most rows."""
         texts = set(texts_of(self.sample(j))) if j not in self.header.typed else ()
-        return 2 * len(texts) > len(self.sample(j)) and self._is_mostly_text(j)
+        return 2 * len(texts) > len(self.sample(j)) and self.is_mostly_text(j)
 
     def holds_nested_codes(self, j: int) -> bool:
         """Whether a column has codes of areas, some of which lie within others."""
         return text_of(self.sample(j)[0]).endswith("0") and bool(parent_codes(texts_of(self.sample(j)[:SAMPLE_ROWS])))
 
-    def _is_mostly_text(self, j: int) -> bool:
+    def is_mostly_text(self, j: int) -> bool:
+        """Whether a column has text in most rows."""
         return 2 * scans(self.sample(j)).count(TEXT) > len(self.sample(j))
 
-    def _distinct(self, columns: list[int]) -> bool:
+    def distinct(self, columns: list[int]) -> bool:
+        """Whether some columns together tell the rows apart."""
         rows = list(zip(*(texts_of(self.sample(j)) for j in columns), strict=True))
         return bool(rows) and len(set(rows)) == len(rows)
 
@@ -300,7 +293,8 @@ class ColumnEvidence:
         written = {j: self.sample(j) for j in columns if j not in typed or j in unnamed or j in gapped}
         kinds = {j: scans(cells) for j, cells in written.items()}
         worded = {j: written[j] for j in kinds if TEXT in kinds[j]}
-        answers = rated(worded) | {j for j, cells in written.items() if levels_of(cells, options.levels)}
+        answers = self.answers = dict.fromkeys(rated(worded), Style(numbered=True))
+        answers |= {j: Style(levels=own) for j, cells in written.items() if (own := levels_of(cells, options.levels))}
         has_names = bool(self.label or self.header.coded) or any(
             TypedNumber not in map(type, kinds[j]) for j in worded if j not in answers
         )
@@ -353,9 +347,9 @@ class ColumnEvidence:
         wholes = {j: whole_numbers(names[j], self.sample(j)) for j in (*columns, *self.label, *self.texts[:1])}
         years = [j for j, values in wholes.items() if are_years(values) and (j not in columns or name_kind(names[j]))]
         timeline = [j for j in sorted(years) if is_run(wholes[j])][:1]
-        texts = [j for j in self.texts if j not in unnamed or self._is_mostly_text(j)][:MOST_NAMING]
+        texts = [j for j in self.texts if j not in unnamed or self.is_mostly_text(j)][:MOST_NAMING]
         first_named = next((j for j in range(len(names)) if j not in unnamed), 0)
-        named = bool(self.label) or self._distinct(texts)
+        named = bool(self.label) or self.distinct(texts)
         first = next((j for j in range(len(names)) if j not in unnamed or any(map(text_of, self.sample(j)))), 0)
         strays = unnamed if len(unnamed) < len(names) else ()
         found = {}
@@ -363,7 +357,7 @@ class ColumnEvidence:
             values = wholes[j]
             around = Surroundings(
                 named=named,
-                completes=bool(values and texts) and not named and self._distinct([*texts, j]),
+                completes=bool(values and texts) and not named and self.distinct([*texts, j]),
                 before_names=j == first and j + 1 in texts and len(names) > j + 2 and self.holds_names(j + 1),
                 dated=any(k != j for k in years),
                 trend=timeline not in ([], [j]) and is_run(values),

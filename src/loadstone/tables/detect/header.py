@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -74,6 +75,15 @@ def weights_above(rows: Sequence[Row], layout: Layout) -> dict[int, float]:
     found = (rows[i] for i, role in layout.above.items() if role == "weights")
     cells = ((j, scan(cell_at(row, j))) for row in found for j in layout.numeric)
     return {j: kind.either for j, kind in cells if isinstance(kind, TypedNumber)}
+
+
+def questions_in(rows: Sequence[Row]) -> dict[int, str]:
+    """The questions of a survey export with three header rows. An item of a grid loses the words that all share."""
+    if len(rows) < 3 or not text_of(cell_at(rows[2], 0)).startswith('{"'):
+        return {}
+    questions = [text_of(cell).rpartition(" - ") for cell in rows[1]]
+    stems = Counter(stem for stem, _, _ in questions)
+    return {j: item if stems[stem] > 1 else stem + dash + item for j, (stem, dash, item) in enumerate(questions)}
 
 
 class _Head:

@@ -13,6 +13,7 @@ from loadstone.locale import Flag, Words, count, joined, quoted, say
 from loadstone.tables.detect.answers import ask_for_levels, is_questionnaire, items_in_words
 from loadstone.tables.detect.cells import SHIFT_ROWS, text_of
 from loadstone.tables.detect.columns import ColumnEvidence, Header
+from loadstone.tables.detect.labels import choose_labels, choose_naming
 from loadstone.tables.detect.missing_codes import declared
 from loadstone.tables.names import fold, named, resolve
 from loadstone.tables.source import Reading, TableOptions
@@ -84,7 +85,7 @@ def choose_roles(
         for j in (chosen if choosing else survey.numbers)
         if j not in extras and (options.applying or j not in excluded)
     ]
-    labels = [j for j in label or survey.labels(period) if j not in period] + period
+    labels = [j for j in label or choose_labels(survey, period) if j not in period] + period
     used = {*criteria, *extras, *labels, *carried}
     reading.unused = [name for j, name in enumerate(names) if j not in used]
     if reading.outline is not None:
@@ -129,7 +130,7 @@ def choose_roles(
     clues = [j for j in sorted(survey.leading + excluded) if j not in labels and survey.holds_names(j)][:MOST_CLUES]
     clues += [j for j in survey.leading if j not in labels + clues and survey.holds_nested_codes(j)]
     vacant = [] if choosing else survey.empty
-    return Roles(criteria + extras, labels, vacant, clues, survey.naming(labels, period), carried, categorical)
+    return Roles(criteria + extras, labels, vacant, clues, choose_naming(survey, labels, period), carried, categorical)
 
 
 def carried_positions(

@@ -41,8 +41,8 @@ def _chance_of_extremes(row: Floats, block: Floats, steps: Floats) -> float:
     low, high = block.min(axis=0), block.max(axis=0)
     if not ((row == low) | (row == high)).all() or (block == row).all(axis=1).any():
         return 1
-    ties = (block == row).sum(axis=0)
-    return float(np.fmin(1, np.fmax(2 * steps / (high - low), 2 * (ties - 1) / len(block))).prod())
+    others_at_ends = ((block == low) | (block == high)).sum(axis=0) - 2
+    return float(np.fmin(1, np.fmax(2 * steps / (high - low), others_at_ends / (len(block) - 2))).prod())
 
 
 def worked_rows(values: Floats) -> dict[int, bool]:

@@ -31,7 +31,7 @@ from loadstone.tables.detect.cells import (
     values_of,
 )
 from loadstone.tables.detect.columns import Header
-from loadstone.tables.detect.header import Layout, directions_above, head_rows, weights_above
+from loadstone.tables.detect.header import Layout, directions_above, head_rows, questions_in, weights_above
 from loadstone.tables.detect.missing_codes import declared
 from loadstone.tables.detect.roles import Roles, choose_roles, numbered_repeats
 from loadstone.tables.detect.row_roles import opening, role_of
@@ -63,6 +63,7 @@ class Plan(NamedTuple):
     directions: Mapping[str, int]
     fields: int | None = None
     weights: Mapping[str, float] = {}
+    titles: Mapping[str, str] = {}
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -178,7 +179,9 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
     directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
     weights = {header.names[j]: weight for j, weight in weights_above(rows, layout).items() if j in roles.numeric}
-    return Plan(header.names, roles, fitted_shifts(styles, options), directions, fields, weights)
+    questions = questions_in(rows)
+    titles = {header.names[j]: questions[j] for j in (*roles.numeric, *roles.carried) if questions.get(j)}
+    return Plan(header.names, roles, fitted_shifts(styles, options), directions, fields, weights, titles)
 
 
 def is_data(row: Row, numeric: Sequence[int], options: TableOptions) -> bool:

@@ -265,15 +265,19 @@ def widen(
         row += [table.values[j]] if dated else []
         row += [cells[j][at] if at >= 0 else "" for at in sources[j][k].tolist()]
         wide.append(row + [cell_at(first, column) for column in carried])
-    places = grid.places()
+    places, lines = grid.places(), np.full((len(firsts), len(table.criteria.texts)), -1)
+    lines[key, table.criteria.codes] = np.arange(len(rows))
 
     def saved(i: int, column: int | None) -> Place:
         if i == 0:
             return places.place(max(layout.body - 1, 0))
         k, j = made[i - 1]
         inside = column is not None and 0 <= column - len(labels) < len(table.criteria.texts)
-        at = int(sources[j][k, column - len(labels)]) if inside and column is not None else -1
-        return places.place(rows[at], j) if at >= 0 else places.place(rows[firsts[k]])
+        if not inside or column is None:
+            return places.place(rows[firsts[k]])
+        at = int(sources[j][k, column - len(labels)])
+        at = at if at >= 0 else int(lines[k, column - len(labels)])  # a gap may still have a cell of its own
+        return places.place(rows[at], j) if at >= 0 else Place(say("no row in the file"))
 
     _report(table, [*keys, *carried], len(pairs) - len(made))
     period = options.period

@@ -259,7 +259,7 @@ def description(plan: Plan, options: TableOptions, reading: Reading) -> dict[str
         columns = (*options.criteria, *columns[len(options.criteria) :])
     return {"columns": columns, "shift": plan.shift, "label_names": labels, "directions": directions,
             "weights": dict(plan.weights), "carried": tuple([plan.names[j] for j in plan.roles.carried]),
-            "reading": reading}  # fmt: skip
+            "titles": dict(plan.titles), "reading": reading}  # fmt: skip
 
 
 def in_memory(chunk: Chunk, plan: Plan, options: TableOptions, reading: Reading) -> MemorySource:

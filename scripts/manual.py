@@ -4,7 +4,7 @@ from pathlib import Path
 
 from loadstone.methods import CHAPTERS, STEPS
 from loadstone.methods.references import REFERENCES
-from loadstone.recipe.options import OPTIONS
+from loadstone.recipe.options import GROUPS, OPTIONS
 
 DOCS = Path(__file__).parent.parent / "docs"
 MADE_BY = "<!-- Made by `python scripts/manual.py` from {}. Edit that, not this. -->"
@@ -58,6 +58,9 @@ def options():
         for key in group:
             having = {name: p for name, command in main.commands.items() for p in command.params if p.name == key}
             having = {name: p for name, p in having.items() if not p.hidden}
+            if key in OUTPUT and key in OPTIONS:  # an option of some commands, and a choice of output for the others
+                studied = title in GROUPS.values()
+                having = {name: p for name, p in having.items() if (name in OPTIONS[key].verbs) == studied}
             if not having:
                 continue
             option = next(iter(having.values()))

@@ -1,4 +1,4 @@
-"""The chart of a ranking's scores."""
+"""The charts of a ranking's scores."""
 
 from __future__ import annotations
 
@@ -9,9 +9,9 @@ import numpy as np
 
 from loadstone.analysis.ranking.result import Ranking
 from loadstone.analysis.ranking.standings import Standing
-from loadstone.charts.chart import Drawing, Slot, decimals, span
+from loadstone.charts.chart import Drawing, Labels, Slot, decimals, span
 from loadstone.charts.marking import Colouring, Plotted
-from loadstone.charts.style import GUIDE, MUTED, PALE_BLUE
+from loadstone.charts.style import CURVE, DOT, GUIDE, MUTED, PALE_BLUE
 from loadstone.locale import Words, joined, say
 from loadstone.numerics.arrays import Floats, Ints
 
@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 MOST_SCORES = 300
 MOST_IN_ONE_COLUMN, MOST_IN_COLUMN = 40, 75
 """A longer ranking is set in columns, so that it stays on one page."""
+LONG_RANKING = 80
+"""Beyond so many rows, the shape of the scores says more than a bar for each."""
+_CURVE_POINTS, _NAMED_ENDS = 1000, 3
 
 
 def short_names(standing: Standing, rows: Ints) -> list[str]:
@@ -95,6 +98,21 @@ def _in_columns(ranks: list[str], names: list[str], texts: list[str], scores: Fl
     return [zeros[column], row - 0.33, zeros[column] + scores * scale, row + 0.33]
 
 
+def _by_rank(result: Ranking, canvas: Canvas) -> None:
+    standing = result.standing
+    rows = standing.best(len(standing.latest))
+    ends = np.r_[rows[:_NAMED_ENDS], rows[-_NAMED_ENDS:]]
+    drawn = rows[np.linspace(0, len(rows) - 1, min(len(rows), _CURVE_POINTS)).round().astype(np.intp)]
+    curve, named = (np.column_stack([standing.ranks[own], standing.scores[own]]) for own in (drawn, ends))
+    names = short_names(standing, ends)
+    canvas.height = 220
+    canvas.y_axis(say("Score"), span(curve[:, 1], 0.1))
+    canvas.x_axis(say("Rank"), span(curve[:, 0], 0.03), "count")
+    canvas.line("scores", curve.T, CURVE)
+    canvas.points("ends", named.T, DOT, names)
+    canvas.label([Labels(named, names)], named, np.stack([curve[:-1], curve[1:]], axis=1))
+
+
 CHARTS = (
     Drawing(
         "scores",
@@ -102,5 +120,14 @@ CHARTS = (
         _scores,
         lambda result: in_last_period(result, say("The scores, from the best to the worst.")),
         takes=("color",),
+    ),
+    Drawing(
+        "scores-by-rank",
+        (Ranking,),
+        _by_rank,
+        lambda result: in_last_period(
+            result, say("The score at each rank. Where the curve is flat, a small change in score moves a rank far.")
+        ),
+        lambda result: result.fit.has_rows and len(result.standing.latest) > LONG_RANKING,
     ),
 )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -16,8 +17,9 @@ from loadstone.recipe.options import GROUPS, OPTIONS
 
 VERSION = 1
 LARGEST_FILE = 20_000_000
-_WIDTH = 100
-_HEAD = "# A Loadstone recipe. Repeat the study with --recipe and this file. A choice that is absent is automatic.\n"
+_WIDTH = 88
+"""A line of this length fits a report's page, from which it is copied."""
+_HEAD = "# A Loadstone recipe, for --recipe. A choice that is absent is automatic.\n"
 _STORED = {kinds.VECTOR: str, kinds.STRUCTURE: tuple}
 """The one form in which a file holds these kinds. So it holds no rows of data, and names no other file."""
 
@@ -41,12 +43,30 @@ def recipe_text(chosen: Mapping[str, Any]) -> str:
 
 
 def _entry(key: str, value: Any) -> str:
-    """An option on one line, or else on a line for each item, such as a row of the structure."""
+    """An option on one line, or else on several, with one for each row of the structure."""
     if len(line := f"{key} = {_inline(value)}") <= _WIDTH or not isinstance(value, list | dict):
         return line
     if isinstance(value, dict):
         return "\n".join(f"{key}.{_pair(name, own)}" for name, own in value.items())
-    return f"{key} = [\n" + "".join(f"  {_inline(item)},\n" for item in value) + "]"
+    lines: list[str] = []
+    for item in value:
+        if lines and isinstance(item, str) and len(longer := f"{lines[-1]} {_inline(item)},") <= _WIDTH:
+            lines[-1] = longer
+        else:
+            lines += _folded(_inline(item)) if isinstance(item, str) else [f"  {_inline(item)},"]
+    return "\n".join([f"{key} = [", *lines, "]"])
+
+
+def _folded(string: str) -> list[str]:
+    """A string of an array. A long one goes on after a backslash, which joins the next line without its indent."""
+    if len(string) + len("  ,") <= _WIDTH:
+        return [f"  {string},"]
+    lines = ['  """']
+    for word in re.findall(r"[^ ]* *", string[1:-1]):
+        if lines[-1].endswith(" ") and word and len(lines[-1] + word + '""",') > _WIDTH and lines[-1].strip(' "'):
+            lines[-1:] = [lines[-1] + "\\", "  "]
+        lines[-1] += word
+    return [*lines[:-1], lines[-1] + '""",']
 
 
 def _pair(key: str, value: Any) -> str:

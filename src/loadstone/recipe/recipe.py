@@ -18,7 +18,7 @@ from loadstone.methods.weighting import WEIGHTINGS, WeightingMethod
 from loadstone.recipe.columns import Column
 from loadstone.recipe.options import OPTIONS, WEIGHING, Options, options_of
 from loadstone.recipe.reports import COMPONENTS
-from loadstone.tables.names import named
+from loadstone.tables.names import named, spelt_out
 
 USUAL_SHARE = 0.85
 _EXCLUSIVE = (
@@ -79,7 +79,8 @@ class Recipe(Options):
             recipe = cls._of(own, (), verb)
         else:
             recipe = (base if isinstance(base, Recipe) else cls.load(base)).only_for(verb)
-            recipe = recipe._narrowed(own.get("criteria", ()))._overruled(own)
+            recipe = recipe._narrowed(own.get("criteria", ()))
+            recipe = recipe._overruled(own)._excluding(recipe._unlisted(own.get("criteria", ())))
         recipe._refuse_conflicts()
         if recipe.covariance and verb in WEIGHING and recipe.kind != COMPONENTS.key:
             text = say(
@@ -145,17 +146,37 @@ class Recipe(Options):
     def _narrowed(self, criteria: Sequence[str]) -> Recipe:
         """Without what it says of those of its criteria that a shorter list leaves out."""
         kept = named(criteria, self.criteria)
-        ranged = any(":" in entry and entry not in self.criteria for entry in criteria)  # only the table can tell
-        if ranged or not kept or not (gone := set(self.criteria) - kept):
+        if self._has_range(criteria) or not kept or not (gone := set(self.criteria) - kept):
             return self
-        cost = tuple(name for name in self.cost if name not in gone)
+        cost, log = (
+            tuple(name for name in spelt_out(typed, self.criteria) if name not in gone)
+            for typed in (self.cost, self.log)
+        )
         left = {
             "cost": cost,
             "all_benefit": self.all_benefit or bool(self.cost and not cost),
-            "log": tuple(name for name in self.log if name not in gone),
+            "log": log,
             "weights": tuple(pair for pair in self.weights if pair[0] not in gone),
         }
         return self._of({**self.chosen, **left}, self.inputs, self.verb)
+
+    def _has_range(self, criteria: Sequence[str]) -> bool:
+        """Only the table can tell what a range holds."""
+        return any(":" in entry and entry not in self.criteria for entry in criteria)
+
+    def _unlisted(self, criteria: Sequence[str]) -> list[str]:
+        """The columns that it still speaks of, and that a new list of criteria lacks. Only the table can check them."""
+        if not criteria or self._has_range(criteria):
+            return []
+        found = []
+        for entry in (*self.cost, *self.log, *(name for _, members in self.pillar for name in members)):
+            names = [name for name in entry.split(",") if name.strip() and not {"*", ":"} & set(name)]
+            if not named(criteria, [entry]) and (gone := [name for name in names if not named(criteria, [name])]):
+                found.append(",".join(gone))
+        return found
+
+    def _excluding(self, names: Sequence[str]) -> Recipe:
+        return self._of({**self.chosen, "exclude": (*self.exclude, *names)}, self.inputs, self.verb)
 
     def _overruled(self, own: Mapping[str, Any]) -> Recipe:
         """`own` may hold unset values, which unset this recipe's."""
@@ -236,7 +257,7 @@ class Recipe(Options):
     def weighting(self) -> WeightingMethod:
         if self.method and (own := AGGREGATIONS[self.method].weighting):
             return own
-        given = self.weights or (self.structure and any(column.weight is not None for column in self.columns))
+        given = self.weights or any(column.weight is not None for column in self.columns)
         return WEIGHTINGS[self.scheme or ("given" if given else "communality")]
 
     @property

@@ -71,6 +71,16 @@ def named(typed: Iterable[str], available: Sequence[str]) -> set[str]:
     return set(_matches(entries, available, True, lambda _: None)) if entries else set()
 
 
+def spelt_out(typed: Iterable[str], available: Sequence[str]) -> list[str]:
+    """`typed` with one name to each entry. An entry that holds any other than the available names stays as it is."""
+    found: list[str] = []
+    for entry in typed:
+        unknown: list[str] = []
+        names = _matches([entry], available, True, unknown.append)
+        found += [entry] if unknown else names
+    return list(dict.fromkeys(found))
+
+
 def _spanned(piece: str, available: Sequence[str], match: Callable[[str], str | None]) -> list[str]:
     """The names from one to another, or those that fit a pattern in which a star stands for any text."""
     for colon in re.finditer(":", piece):

@@ -9,7 +9,7 @@ from loadstone.analysis.fitting.sample import Sample
 from loadstone.recipe.columns import leaves_of
 from loadstone.recipe.options import OPTIONS
 from loadstone.recipe.recipe import Recipe
-from loadstone.tables.names import named
+from loadstone.tables.names import named, spelt_out
 from loadstone.tables.source import undummied
 
 _METHODS = ("retain", "variance", "scheme", "method", "normalize")
@@ -24,6 +24,11 @@ def pinned(recipe: Recipe, sample: Sample, verb: str, in_force: Mapping[str, Any
     found |= {key: in_force[key] for key in _METHODS if in_force.get(key) is not None}
     if verb in ("weights", "rank") and not (recipe.weighting.spectral or recipe.retain):
         found.pop("retain", None)
+    found |= {key: spelt_out(recipe.chosen[key], criteria) for key in ("cost", "log") if key in recipe.chosen}
+    if recipe.pillar:
+        found["pillar"] = {name: spelt_out(members, criteria) for name, members in recipe.pillar}
+    if recipe.exclude:
+        found["exclude"] = spelt_out(recipe.exclude, source.reading.unused)
     if not recipe.matrix:
         numbered = recipe.drop_row and not recipe.label and source.label_names == ("row",)  # which is no column
         own_columns = undummied(criteria, source.variables)

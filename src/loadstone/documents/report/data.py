@@ -14,6 +14,7 @@ from loadstone.documents.blocks import SIGNIFICANT, Block, Cell, Chart, Grid, He
 from loadstone.documents.grids import View, columns_grid
 from loadstone.documents.report.editing import MOST_NAMED
 from loadstone.documents.report.terms import terms_of
+from loadstone.documents.sections.scales import crowds_labels
 from loadstone.documents.sections.weights import DIRECTIONS
 from loadstone.locale import Words, count, joined, say
 from loadstone.methods.worked import ALTERNATIVE, CRITERION, OWN_UNITS
@@ -153,7 +154,7 @@ def _description(study: Study, view: View) -> list[Block]:
         return []
     if directions := _directions(study):
         columns.append((_DIRECTION, directions, None))
-    if titles and study.kind is not COMPONENTS:  # whose loadings have the descriptions beside them
+    if titles and (study.kind is not COMPONENTS or crowds_labels(study.components)):  # or the loadings have them
         found, columns = [grid(say("Definitions"), [(say("Description"), titles, None), *columns])], []
     if fit.recipe.matrix or (study.kind is DECISION and shows_matrix(study)):
         return found

@@ -80,7 +80,8 @@ def record_section(study: Study, ending: str, lang: str, draft: Iterable[Any]) -
     beside = [path.name for path in study.whole.recipe.inputs if path.name not in read and path.suffix != ".toml"]
     if "structure" in options and len(beside) == 1:  # its file, which is shorter to name than to print
         options["structure"] = beside[0]
-    if not vectors and repeat.needs_recipe(options):
+    longest = repeat.LONGEST_IN_PDF if ending == ".pdf" else repeat.LONGEST_COMMAND
+    if not vectors and repeat.needs_recipe(options, longest):
         text = joined([run, say('Save this recipe as "{name}":', name=repeat.RECIPE)])
         found += [Paragraph(text), Code(study.recipe.to_toml().rstrip())]
         options = {"recipe": repeat.RECIPE}

@@ -17,6 +17,8 @@ _VERBS = {"weights": "weigh"}
 RECIPE = "study.toml"
 LONGEST_COMMAND = 200
 """Past so many characters of options, a recipe is shown in their place."""
+LONGEST_IN_PDF = 80
+"""A PDF's lines are copied as they wrap, so there a command must fit on one."""
 
 
 def _given(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
@@ -28,9 +30,9 @@ def _given(options: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, OPTIONS[key].kind.check(value, OPTIONS[key].flag)
 
 
-def needs_recipe(options: Mapping[str, Any]) -> bool:
+def needs_recipe(options: Mapping[str, Any], longest: int = LONGEST_COMMAND) -> bool:
     """Whether the options are too many for a line."""
-    return not isinstance(options.get("structure"), str | None) or len(command_line("", "", options)) > LONGEST_COMMAND
+    return not isinstance(options.get("structure"), str | None) or len(command_line("", "", options)) > longest
 
 
 def _quoted(word: str) -> str:

@@ -10,16 +10,17 @@ from loadstone.analysis.ranking.result import Ranking
 from loadstone.analysis.ranking.standings import Standing
 from loadstone.analysis.result import Result
 from loadstone.analysis.study import Study
+from loadstone.charts.scores import LONG_RANKING
 from loadstone.documents.blocks import Block, Chart, Grid, Heading, Paragraph
 from loadstone.documents.grids import View, notes
 from loadstone.documents.report import record
 from loadstone.documents.report.components import component_results
 from loadstone.documents.report.editing import in_group, nested, of_group, sentences_of
 from loadstone.documents.report.record import supplemented
-from loadstone.documents.sections import blocks_of, ranking, weights
+from loadstone.documents.sections import blocks_of, ranking, sensitivity, weights
 from loadstone.locale import Words, joined, say
 from loadstone.methods.worked import ALTERNATIVE, Role
-from loadstone.recipe.reports import COMPONENTS, DECISION, REGRESSION
+from loadstone.recipe.reports import COMPONENTS, DECISION, INDEX, REGRESSION
 
 
 def as_in_a_paper(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -105,9 +106,18 @@ def _range_sentence(standing: Standing, named: bool) -> Words:
     )
 
 
+def for_further_lists(study: Study, view: View) -> View:
+    """A long index lists all its units once, in its ranking. Unless the report is full, other tables show the best."""
+    listed = study.kind is INDEX and study.ranking and not (study.classifies or study.fit.recipe.full)
+    is_long = listed and study.ranking and len(study.ranking.standing.latest) > LONG_RANKING
+    return view._replace(rows=view.part) if is_long else view
+
+
 def _ranking(study: Study, result: Ranking, view: View) -> list[Block]:
     standing = result.standing
-    blocks = ranking.standing_blocks(standing, view._replace(full=study.fit.recipe.full))
+    view = view._replace(full=study.fit.recipe.full)
+    further = for_further_lists(study, view)
+    blocks = ranking.standing_blocks(standing, view, over_periods=further)
     ranks, *others = (block for block in blocks if isinstance(block, Grid))
     text = _range_sentence(standing, named=not study.classifies)
     if study.classifies:
@@ -115,7 +125,10 @@ def _ranking(study: Study, result: Ranking, view: View) -> list[Block]:
         found: list[Block] = [Paragraph(joined([text, record.all_in(record.RANKING)])), *groups]
     else:
         ranks = ranks if standing.panel else ranks._replace(role=Role.SCORES)  # a panel's is of one period
-        found = [Paragraph(text), ranks, Chart(result, "scores"), *others]
+        if further.rows < view.rows and study.checks and study.checks.ranks:
+            ranks = sensitivity.with_rank_ranges(ranks, study.checks.ranks)
+        curve = Chart(result, "scores-by-rank")
+        found = [Paragraph(text), ranks, curve if curve.available else Chart(result, "scores"), *others]
     if not study.classifies and standing.panel and len(standing.panel.periods) > 1:
         found.append(Chart(result, "ranks-over-periods"))
     heading = (

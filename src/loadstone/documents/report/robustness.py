@@ -19,7 +19,7 @@ from loadstone.documents.report import record
 from loadstone.documents.report.components import firmness
 from loadstone.documents.report.editing import nested, of_group
 from loadstone.documents.report.record import supplemented
-from loadstone.documents.report.results import as_in_a_paper, compares_fits, regression_blocks
+from loadstone.documents.report.results import as_in_a_paper, compares_fits, for_further_lists, regression_blocks
 from loadstone.documents.sections import blocks_of, sensitivity
 from loadstone.documents.sections.audit import audit_blocks
 from loadstone.documents.sections.compared import compared_blocks
@@ -142,7 +142,7 @@ def _stability(study: Study, result: Sensitivity, view: View) -> list[Block]:
             *sensitivity.component_blocks(result, view)[:1],
         ]
     found = _verdict(result.ranks.winner)
-    ranks, chart = sensitivity.rank_blocks(result, view)
+    ranks, chart = sensitivity.rank_blocks(result, for_further_lists(study, view))
     found.append(ranks)
     if study.kind is INDEX:
         found += [chart, *sensitivity.choice_blocks(result, view)]

@@ -143,8 +143,13 @@ def _period_grid(table: Table, view: View) -> Grid:
     return columns_grid(say("Periods"), say("Period"), table.rows, columns, view, explanation=explanation)
 
 
-def standing_blocks(standing: Standing, view: View, means: bool = True) -> list[Block]:
-    """The best rows, what their scores are made of, and any groups, with their `means`, and periods."""
+def standing_blocks(
+    standing: Standing, view: View, means: bool = True, over_periods: View | None = None
+) -> list[Block]:
+    """The best rows, what their scores are made of, and any groups, with their `means`, and periods.
+
+    The tables of units by periods may have a view of their own.
+    """
     panel, index = standing.panel, standing.index
     crowded = view.brief and bool(index.pillars) and len(standing.sample.criteria) > weights.MOST_BESIDE_RANKING
     total = len(standing.latest)
@@ -187,7 +192,9 @@ def standing_blocks(standing: Standing, view: View, means: bool = True) -> list[
     found += [quantile_grid(standing.quantiles, view)] if standing.quantiles else []
     if standing.quantiles and means:
         found.append(group_means_grid(standing, view))
-    return [*found, _period_grid(standing.periods, view), *_across_grids(standing, view)] if standing.periods else found
+    if standing.periods:
+        found += [_period_grid(standing.periods, view), *_across_grids(standing, over_periods or view)]
+    return found
 
 
 def _across_grids(standing: Standing, view: View) -> list[Grid]:

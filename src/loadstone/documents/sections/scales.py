@@ -18,6 +18,8 @@ MOST_UNSORTED = 14
 """So many unrotated loadings are taken in at a glance, and stay in the table's order with none left blank."""
 MOST_ITEMS, MOST_SCALES = 1000, 200
 """No questionnaire has more. Beyond these, and for more criteria than rows, only the largest loadings are shown."""
+_BESIDE_SENTENCES, _SHORT_LABEL = 5, 30
+"""So many components leave room for labels that have more letters than this, on average."""
 ITEM = say("Item")
 
 
@@ -29,6 +31,12 @@ def _whole(result: Components, view: View) -> View:
     if n > MOST_ITEMS or (n > view.rows and n >= result.n_rows):
         return view._replace(rows=MOST_UNSORTED if view.brief else min(view.rows, view.part), columns=view.columns - 1)
     return view._replace(rows=MOST_ITEMS, columns=MOST_SCALES)
+
+
+def crowds_labels(result: Components) -> bool:
+    """Whether a page has too little room for the labels beside the loadings, so that a report lists them apart."""
+    titles = [result.titles.get(name, "") for name in result.criteria]
+    return result.n_components > _BESIDE_SENTENCES and sum(map(len, titles)) > _SHORT_LABEL * len(titles)
 
 
 def loading_grid(result: Components, view: View, rotated: bool = True) -> Grid:
@@ -49,7 +57,7 @@ def loading_grid(result: Components, view: View, rotated: bool = True) -> Grid:
         if not view.whole:
             blank = (sizes < BLANKED) & (sizes < sizes.max(axis=1, keepdims=True))
     titles, communalities = shown_labels(result.titles, view), result.communalities.array
-    labelled = any(name in titles for name in table.rows)
+    labelled = any(name in titles for name in table.rows) and (view.brief or view.full or not crowds_labels(result))
     rows: list[list[Cell]] = [
         [
             table.rows[j],

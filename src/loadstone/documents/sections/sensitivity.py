@@ -218,6 +218,18 @@ def _ranges(table: Table, shown: int) -> list[Words]:
     return [say("{low:,.0f} to {high:,.0f}", low=low, high=high) for low, high in ends]
 
 
+def with_rank_ranges(grid: Grid, ranks: RankChecks) -> Grid:
+    """A grid of the best rows, in their order, with each one's ranges of ranks after its rank."""
+    tables = [(say("95% interval"), ranks.intervals)] if ranks.resampled else []
+    tables.append((say("Over choices"), ranks.choices.ranks))
+    ranges = zip(*(_ranges(table, len(grid.rows)) for _, table in tables), strict=True)
+    return grid._replace(
+        header=[*grid.header[:2], *(heading for heading, _ in tables), *grid.header[2:]],
+        rows=[[*row[:2], *own, *row[2:]] for row, own in zip(grid.rows, ranges, strict=True)],
+        note=notes(grid.note, say("The section on robustness explains the ranges of the ranks.")),
+    )
+
+
 def rank_grid(ranks: RankChecks, most: int) -> Grid:
     """The best rows' ranks, with their intervals over the draws and their ranges over choices."""
     drawn, chosen, shown = ranks.intervals, ranks.choices.ranks, min(most, ranks.competing)

@@ -17,6 +17,14 @@
   show regex("\S{" + str(longest + 1) + ",}"): word => word.text.clusters().map(box).join()
   body
 }
+// Code is copied from the page, so a long line shrinks before it wraps, and a page ends inside it only if it must.
+#let listing(part) = block(fill: luma(245), inset: 6pt, width: 100%, breakable: part.text.split("\n").len() > 60, {
+  set text(font: "DejaVu Sans Mono", size: 8pt)
+  context part.text.split("\n").map(line => {
+    let size = 8pt * ((width - 14pt) / calc.max(measure(line).width, width - 14pt))
+    text(size: if size < 5pt { 8pt } else { size }, line)
+  }).join(linebreak())
+})
 #let aside(body) = text(size: 9pt, fill: luma(60), body)
 
 // The cells of several rows in one. Its lines never wrap and have a fixed height, so those of a row stay level.
@@ -67,7 +75,7 @@
   formula: part => block(sticky: true, breakable: false, width: 100%, for line in part.lines {
     math.equation(block: true, eval(line, mode: "math"))
   }),
-  code: part => block(fill: luma(245), inset: 6pt, width: 100%, text(font: "DejaVu Sans Mono", size: 8pt, part.text)),
+  code: listing,
   grid: table => table.parts.map(ruled).join(),
   chart: pictured,
 )

@@ -28,6 +28,8 @@ _SIZES = (9.0, 8.5, 8.0, 7.5, 7.0)
 _LEAST_WIDTH = 260.0
 _NAME_EMS = 14.0
 """Names and other words get up to this width, before a table is split, so that few of them wrap."""
+_PROSE_EMS = 26.0
+"""A column of sentences, such as a questionnaire's items, gets up to this width before the type stops shrinking."""
 _SLACK = 0.3
 _SHORT_LINES = 26
 
@@ -83,7 +85,8 @@ def lay_out(grid: Grid, lang: str, breadth: float = 1.0) -> list[TableWidths]:
         heading, *body = (ems(text, bold) for text, bold in texts)
         word = max((ems(word[:LONG_WORD], bold) for text, bold in texts for word in text.split()), default=1.0)
         numbers = [width for width, row in zip(body, grid.rows, strict=True) if isinstance(row[j], Number)]
-        unwrapped = 0.0 if numeric[j] else _NAME_EMS
+        prose = sum(body) > _PROSE_EMS * len(body)
+        unwrapped = 0.0 if numeric[j] else _PROSE_EMS if prose else _NAME_EMS
         tight = max([word, *numbers])
         least = max(tight, min(max(body, default=0.0), unwrapped))
         needs.append((tight, least, max(least, heading, *body)))

@@ -342,3 +342,25 @@ def test_names_lose_a_merged_caption_and_a_year_that_they_have_already(read):
 def test_the_last_runs_of_a_designed_experiment_are_no_extremes(read):
     design = pd.DataFrame(2 * ((np.arange(16)[:, None] >> np.arange(4)) & 1) - 1, index=TOWNS[:16]).add_prefix("x")
     assert len(read((10 * design + 50).to_csv()).rows) == 16
+
+
+def test_semicolons_part_answers_that_hold_numbers_between_spaces(read):
+    lines = "".join(
+        f"Name {i};{i % 3}00.000 - {i % 4}00.000 IDR{' a' * (i % 3)};{i % 5};{i * i % 7}\n" for i in range(9)
+    )
+    assert read("Who;Income a month;Meals;Trips\n" + lines).columns == ["Meals", "Trips"]
+
+
+def test_component_scores_beside_their_columns(refusal):
+    assert refusal(RATES.assign(PC1=RNG.normal(size=30), PC2=RNG.normal(size=30))).choices == ("PC1", "PC2")
+
+
+def test_a_publishers_mark_for_withheld_values(read, refusal):
+    content = RATES.astype(object).mask(RATES > 75, "z").to_csv()
+    assert (refusal(content).option, refusal(content).choices) == ("missing_values", ("z",))
+    assert np.array_equal(np.isnan(read(content, missing_values=["z"]).values), RATES > 75)
+
+
+def test_korean_text(read):
+    table = RATES.set_axis(["인구 증가율", "고용률", "주택 보급률"], axis=1).rename(lambda name: f"서울특별시 {name}")
+    assert read(table.to_csv().encode("cp949")).columns == list(table)

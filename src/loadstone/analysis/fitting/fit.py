@@ -354,7 +354,7 @@ def _too_few_criteria(criteria: tuple[str, ...], varying: Ints) -> DataError:
     if len(criteria) < 2:
         text = say(
             "At least two criteria are needed, and the table has only {names}. If others were taken for labels, "
-            "name them with {--criteria}.",
+            "name them with {--criteria}. If a column names the criteria, give it in {--names-from}.",
             names=quoted(criteria) or "0",
         )
     else:

@@ -84,6 +84,8 @@ def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Bac
     standing = {k for k, own in enumerate(short) if own & _STANDING and tops[k] != top and (personal or strangers)}
     found = personal | strangers | standing
     ticks = np.flatnonzero(scaled & ~graded & (2 * np.abs(tops) <= top)).tolist()
+    if (steps[ticks] > 0).sum() >= FEWEST_ITEMS:  # a scale of its own, answered with true or false
+        ticks = [k for k in ticks if not steps[k]]
     doubted = len(strangers - standing) >= FEWEST_STRANGERS or (exported and bool(found))
     return Background(sorted(found), ticks, doubted)
 

@@ -52,7 +52,10 @@ _VALUE_WORDS = re.compile(
 )
 _BESIDE_VALUES = re.compile(r"display value|(fact ?value ?numeric ?)?(low|high)|(lower|upper)( bound)?|std ?(err|dev)")
 """Such a column only qualifies the one that holds the values."""
-_PLACES = vocabulary.words_in("area geo location economy country countries region province state territory ref_area")
+_PLACES = vocabulary.words_in(
+    """area geo location economy country countries region province state territory regija regione регион bölge provinsi
+    provincia territorio"""
+)
 
 
 class Factor(NamedTuple):
@@ -145,7 +148,7 @@ def names_values(name: str) -> bool:
 
 
 def _names_places(name: str) -> bool:
-    return vocabulary.bare(name).removesuffix(" name").removesuffix(" code") in _PLACES
+    return vocabulary.bare(name).removesuffix(" name").removesuffix(" code").rpartition(" ")[2] in _PLACES
 
 
 def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[str]) -> int | None:
@@ -310,16 +313,8 @@ def _naming_criteria(
             naming = not entity and not vocabulary.heads_units(names[j])
             keys = [factor.codes, *times, *([] if other is None else [factors[other].codes])]
             telling = distinct(*keys) > MOSTLY * len(sizes)
-            likely[j] = (
-                called,
-                j not in placed,
-                telling,
-                fewer,
-                naming,
-                round(share, 1),
-                -len(factor.texts),
-                factor.wordiness,
-            )
+            kind = (called, j not in placed, telling, fewer, naming, len(factor.texts) > 2)
+            likely[j] = (*kind, round(share, 1), -len(factor.texts), factor.wordiness)
     return sorted(likely, key=likely.__getitem__, reverse=True)
 
 

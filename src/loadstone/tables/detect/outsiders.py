@@ -56,6 +56,7 @@ _VARIANT = re.compile(
     r"|(.+?)(?:fitted|predicted|zscore|norm|normalized|normalised|standardized|standardised|scaled|recoded|reversed)"
 )
 _SAMPLING = re.compile(r"(?i)weight|wght|wgt|(^|_)wt($|_)|gewicht|ponder|ağırlık")
+_COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")
 _MARGIN = re.compile(
     r"(?i)standard.error|std\.?.?err|whisker|margin.of.error|(lower|upper).(ci|bound|confidence)\b|\bci.(low|upp|high)"
 )
@@ -107,6 +108,8 @@ def _by_name(names: Sequence[str], words: Sequence[set[str]]) -> Iterator[tuple[
         yield from ((k, "rank") for k in ranks)
     if 2 * len(margins := [k for k, name in enumerate(names) if _MARGIN.search(name)]) < len(names):
         yield from ((k, "margin") for k in margins)
+    if 2 * len(components := [k for k, name in enumerate(names) if _COMPONENT.fullmatch(name)]) < len(names):
+        yield from ((k, "score") for k in components)
     yield from ((k, "copy") for k in _variants(names))
 
 

@@ -137,7 +137,8 @@ def _matches_in_one(column: Floats, step: float, columns: int) -> dict[int, floa
         return {}
     # Among real sums, one that chance could well have added is still asked about.
     settled = {i for i in best if len(best) >= FEWEST_ALONE and rates[i] < LIKELY * len(best)}
-    return {i: chance if i in settled else SURE for i in best if rates[i] < max(1, len(best) / 10)}
+    doubted = len(best) / 10 if len(best) >= FEWEST_ALONE else LIKELY
+    return {i: chance if i in settled else SURE for i in best if rates[i] < doubted}
 
 
 def _second_breakdowns(block: Floats, steps: Floats, totals: list[int]) -> Iterator[int]:

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import cache
 from itertools import islice
 from typing import IO, Any
 
@@ -17,7 +18,7 @@ from loadstone.tables.detect.cells import TypedNumber, scan
 from loadstone.tables.grid import CellGrid
 from loadstone.tables.source import Reading
 
-ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "cp932")
+ENCODINGS = ("utf-8", "utf-16", "cp1250", "cp1251", "cp1252", "cp1254", "gb18030", "cp932", "cp949")
 SEPARATORS = ("\t", ";", "|", ",", " ")
 LONGEST_LINE = 16 << 20
 _EXPANSE_LETTERS = 1000
@@ -122,13 +123,23 @@ def separator_of(text: str, given: str | None, reading: Reading) -> str:
 def _likeliest(sample: str) -> str:
     """The separator that leaves most digits in cells that are numbers. Spaces also part words, and count less."""
 
+    @cache
+    def head(candidate: str) -> list[list[str]]:
+        return list(islice(_reader(sample, candidate), 60))
+
+    def is_steady(candidate: str) -> bool:
+        """Whether it gives every whole line as many cells as the first, and more than two."""
+        widths = [len(row) for row in head(candidate)[:-1] if row]
+        return len(widths) > 2 and min(widths) == max(widths) > 2
+
     def score(candidate: str) -> tuple[float, bool]:
-        rows = list(islice(_reader(sample, candidate), 60))
+        rows = head(candidate)
         split = [row for row in rows if len(row) > 1]
         numbers = "".join(cell for row in split for cell in row[:200] if isinstance(scan(cell), TypedNumber))
         digits = sum(map(str.isdigit, numbers))
         if candidate == " ":
             cut = any('","' in cell or '";"' in cell for row in rows for cell in row)  # through quoted cells
+            cut = cut or (not is_steady(" ") and any(map(is_steady, set(present) - {","})))
             return (-1 if cut else digits * 0.45), False
         return digits, 2 * len(split) > len(rows)
 

@@ -20,6 +20,8 @@ from loadstone.tables.source import Batch, Place
 
 MOST_CELLS = 200
 """An error lists the coordinates of at most so many cells."""
+LONGEST_MARK, FEWEST_MARKS = 3, 5
+"""So short a text in so many cells may be a publisher's mark for a withheld value."""
 _noted: ContextVar[list[DataError] | None] = ContextVar("noted", default=None)
 
 
@@ -120,6 +122,10 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
             'No cell of that row fits. If it is no alternative, leave it out with {--drop-row} "{name}".', name=name
         )
         raise DataError("bad-cell", joined([text, advice]), "drop_row", [name], cells)
+    texts = [text_of(cell_at(rows[row], plan.roles.numeric[k])) for row, k, _ in found]
+    if fault is Fault.TEXT and len(cell) <= LONGEST_MARK and cell.isalpha() and texts.count(cell) >= FEWEST_MARKS:
+        advice = say('If "{cell}" marks a missing value, say so with {--missing-values} "{cell}".', cell=cell)
+        raise DataError("bad-cell", joined([text, advice]), "missing_values", [cell], cells)
     others = min(len(found) - 1, MOST_CELLS)
     more: Words = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
     if len(columns := dict.fromkeys(plan.names[plan.roles.numeric[k]] for _, k, _ in found)) > 1:

@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 
 from loadstone.errors import DataError
-from loadstone.numerics.arrays import Columns, Floats, Matrix
+from loadstone.numerics.arrays import Floats, Matrix
 from loadstone.tables.detect.cells import MISSING, Fault, Style, TypedNumber, scan, value_of
 from loadstone.tables.formats.text import LONGEST_LINE, decode, text_grid, too_long, undecodable
 from loadstone.tables.formats.text_count import filled_rows
@@ -218,17 +218,14 @@ class TextPart:
         if frame is None or (quoted and frame.height != count_in(block, "\n") + (not block.endswith(b"\n"))):
             return None
         columns = frame.get_columns()
-        vectors, odd = [], set()
-        for j, style in styles.items():
-            if j in plain:
-                vectors.append(columns[j].to_numpy())
-                continue
-            vector, faults, others = _numbers(columns[j], style)
-            vectors.append(vector)
+        numbers, odd = {j: columns[j] for j in styles}, set()
+        for j in styles.keys() - plain:
+            vector, faults, others = _numbers(columns[j], styles[j])
+            numbers[j] = pl.Series(columns[j].name, vector)
             odd.update(faults)
             if j in failed:
-                self._learn(j, columns[j], others, style)
-        values: Matrix = Columns(vectors) if vectors else np.empty((frame.height, 0))
+                self._learn(j, columns[j], others, styles[j])
+        values = pl.DataFrame(list(numbers.values())).to_numpy() if numbers else np.empty((frame.height, 0))
         if any(j not in plain or columns[j].has_nulls() for j in styles):
             odd.update(doubtful_rows(values))
         for j in (*plan.roles.vacant, *range(len(plan.names), len(columns))):

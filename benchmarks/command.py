@@ -10,7 +10,7 @@ from benchmarks import files
 from benchmarks.timing import duration, judged, line, table
 
 LOADSTONE = str(Path(sys.executable).with_name("loadstone"))
-SCRIPT, POLARS, PARSING = files.PEERS
+SCRIPT, POLARS, *FLOORS = files.PEERS
 
 
 def run(*arguments, repeats=3):
@@ -57,7 +57,7 @@ def large_files(seed):
     for kind, write, target in (("CSV", files.write_csv, 3), ("Parquet", files.write_parquet, 3.2)):
         with tempfile.TemporaryDirectory() as name:
             path = write(Path(name))
-            weights(f"weights, 2,000,000 × 30 {kind}", path, {SCRIPT: target, POLARS: 1.6, PARSING: None})
+            weights(f"weights, 2,000,000 × 30 {kind}", path, {SCRIPT: target, POLARS: 1.6, **dict.fromkeys(FLOORS)})
             for verb, *options in (["pca"], ["rank", "--all-benefit"], ["regress", "--response", "c7"]):
                 report(f"{verb}, the same {kind}", run(verb, path, *options, repeats=1), most_megabytes=400)
 

@@ -53,7 +53,23 @@ print((pl.scan_parquet if path.endswith(".parquet") else pl.scan_csv)(path).sum(
 """
 """No rival, but a floor: it imports the two libraries, streams the file and sums its columns."""
 
-PEERS = {"pandas + scikit-learn": PANDAS_SCRIPT, "Polars + NumPy": POLARS_SCRIPT, "parsing alone": PARSING_SCRIPT}
+PRODUCTS_SCRIPT = """
+import os, sys
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+import polars as pl
+
+path = sys.argv[1]
+frames = (pl.scan_parquet if path.endswith(".parquet") else pl.scan_csv)(path).collect_batches()
+print(sum(block.T @ block for block in map(pl.DataFrame.to_numpy, frames)))
+"""
+"""The floor with the cross-products, which no weights can do without. Nothing is centred or checked."""
+
+PEERS = {
+    "pandas + scikit-learn": PANDAS_SCRIPT,
+    "Polars + NumPy": POLARS_SCRIPT,
+    "parsing alone": PARSING_SCRIPT,
+    "parsing and products": PRODUCTS_SCRIPT,
+}
 
 
 class Run(NamedTuple):

@@ -68,8 +68,7 @@ def shapes(seed):
     for m, n in ((4_000_000, 7), (1_000_000, 20), (300_000, 100), (50_000, 500)) if peers.daal4py else ():
         data = table(m, n, seed)
         rival = {"oneDAL": partial(peers.onedal, data)}
-        floor = partial(peers.products, data) if n >= 8 else None  # narrower rows are multiplied in another way
-        compare(f"weigh, {m:,} × {n}", partial(weigh, data), rival, {"oneDAL": 2}, floor)
+        compare(f"weigh, {m:,} × {n}", partial(weigh, data), rival, {"oneDAL": 1.7}, partial(peers.products, data))
 
 
 def inputs(seed):

@@ -7,7 +7,9 @@ from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from loadstone.numerics.arrays import in_bulk
 from loadstone.numerics.moments import BLOCK_CELLS, column_spans
+from loadstone.numerics.products import cross_products
 from loadstone.numerics.threads import own_threads, spans, thread_map
 
 try:
@@ -39,14 +41,17 @@ def onedal(data):
 def products(data):
     """No rival, but a floor: the cross-products on every core, with no centring and no checks."""
     m, n = data.shape
-    return sum(thread_map(lambda rows: np.dot(data[rows].T, data[rows]), spans(m, BLOCK_CELLS // n)))
+    return sum(thread_map(lambda rows: cross_products(data[rows]), spans(m, 2 * BLOCK_CELLS // n)))
 
 
 def wide_products(data, q):
     """The floor for a wide table: standardising, the products of its rows, their `eigh` and q eigenvectors."""
 
+    shares = np.full(len(data), 1 / len(data))
+
+    @in_bulk()
     def standardised(columns):
-        z = data[:, columns] - data[:, columns].mean(axis=0)
+        z = data[:, columns] - shares @ data[:, columns]
         z *= 1 / np.sqrt(np.einsum("ij,ij->j", z, z))
         return z, z @ z.T
 

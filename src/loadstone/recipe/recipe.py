@@ -257,7 +257,8 @@ class Recipe(Options):
     def weighting(self) -> WeightingMethod:
         if self.method and (own := AGGREGATIONS[self.method].weighting):
             return own
-        given = self.weights or any(column.weight is not None for column in self.columns)
+        columns = self.columns
+        given = self.weights or (columns and any(column.weight is not None for column in columns))
         return WEIGHTINGS[self.scheme or ("given" if given else "communality")]
 
     @property

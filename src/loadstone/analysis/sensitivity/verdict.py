@@ -301,7 +301,7 @@ def _standing(checks: Checks, upsets: list[Upset], rival: str | None) -> list[Wo
     elif _holds_as_weighed(checks, upsets):
         text = say(
             'With {weights}, "{name}" remains first under the other ranking methods and in every leave-one-out '
-            'analysis. It loses only if those weights are replaced, and its main rival is then "{rival}".',
+            'analysis. It can lose if those weights are replaced, and its main rival is then "{rival}".',
             weights=checks.ranking.weighting.method.name,
             **about,
         )

@@ -200,7 +200,7 @@ def criterion_blocks(result: Sensitivity, view: View) -> list[Block]:
         columns.append((FIRST, [result.ranks.outcomes["criterion"][i].winner or "–" for i in rows], None))
     beyond = say("The other weights always grow to fill the gap. A change is what happens beyond that.")
     widened = [own.name for own in result.ranks.outcomes["criterion"] if own.added] if result.ranks else []
-    more = say("Without any of {names}, rows that now have no score are ranked too.", names=quoted(widened))
+    more = say("Without any one of {names}, rows that now have no score are ranked too.", names=quoted(widened))
     grid = columns_grid(
         say("Leaving out each criterion"),
         say("Without"),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -61,6 +61,12 @@ def _is_stamped(keys: Iterable[Sequence[Any]]) -> bool:
     return any(all(found) and not all(stamp[0].endswith(":00") for stamp in found if stamp) for found in stamps)
 
 
+def _are_names(cells: Sequence[Any]) -> bool:
+    """Whether a label gives each row a name in words, as the alternatives of a decision have and respondents lack."""
+    texts = set(map(text_of, cells))
+    return len(texts) == len(cells) and not any(letter.isdigit() for text in texts for letter in text)
+
+
 def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Background:
     """The columns that are unlike the rest, if the rest are answers on one scale.
 
@@ -91,7 +97,7 @@ def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Bac
 
 
 def background(
-    names: Mapping[int, str], keys: Iterable[int], header: Sequence[str], head: Callable[[int, int], Sequence[Any]]
+    names: Mapping[int, str], keys: Collection[int], header: Sequence[str], head: Callable[[int, int], Sequence[Any]]
 ) -> Background:
     """The columns among `names` that would be analysed with a questionnaire's items, and seem to be none.
 
@@ -111,6 +117,8 @@ def background(
         values = readings([head(j, JUDGED_ANSWERS)[:JUDGED_ANSWERS] for j in names])[0]
         if len(values) >= FEWEST_RESPONDENTS:
             found = _off_scale(words, values, exported)
+    if not exported and any(_are_names(head(j, FEWEST_RESPONDENTS)[:FEWEST_RESPONDENTS]) for j in keys):
+        found = found._replace(doubted=False)
     odd = [columns[k] for k in sorted({*fields, *found.columns})]
     return Background(odd, [columns[k] for k in found.ticks], found.doubted or bool(fields))
 

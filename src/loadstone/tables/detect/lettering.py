@@ -2,28 +2,33 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 
 import numpy as np
 
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect.places import lies_among
+from loadstone.tables.detect.vocabulary import bare, words_in
 
-FEWEST_ROWS = 12
+FEWEST_ROWS = 15
 SHORTEST_NAME = 5
 """Fewer capitals may be an abbreviation."""
 FEWEST_GROUPS = 3
 CENTRAL = 0.15
 """An average has at least this share of the other rows on either side."""
 MOSTLY = 0.9
+_DISTRICTS = words_in(
+    """county parish district municipality city town kota kab kabupaten kecamatan powiat gmina okres kreis landkreis
+    stadt municipio distrito ilçesi opština općina grad район округ город г"""
+)
 
 
 def _is_central(values: Floats, i: int) -> bool:
     """Whether a row lies near the middle of every column, or is the largest in it by far, as a sum is."""
     others = np.delete(values, i, axis=0)
     known = np.isfinite(others).sum(axis=0)
-    sides = np.fmin((others <= values[i]).sum(axis=0), (others >= values[i]).sum(axis=0))
+    sides = np.fmin((others < values[i]).sum(axis=0), (others > values[i]).sum(axis=0))
     summed = np.abs(values[i] / np.nansum(others, axis=0) - 1) < 1 - MOSTLY
     return bool(((sides >= CENTRAL * known) | summed | np.isnan(values[i])).all())
 
@@ -35,15 +40,10 @@ def _head_groups(values: Floats, heads: Sequence[int]) -> bool:
     return len(groups) >= FEWEST_GROUPS and heads[0] < 2 and bool(np.mean(among) > MOSTLY)
 
 
-def _without_the_usual_word(labels: Sequence[str]) -> list[int]:
-    """The labels that lack one of the two words that all others start or end with, such as "Kota" or "County"."""
-    for end in (0, -1):
-        words = [label.split()[end] for label in labels]
-        usual = {word for word, times in Counter(words).most_common(2) if times > 2}
-        odd = [i for i, word in enumerate(words) if word not in usual]
-        if len(odd) == 1 and all(len(label.split()[-1 - end]) > 2 for label in labels):  # not "Firm 12" or "Site B"
-            return odd
-    return []
+def _without_a_district_word(labels: Sequence[str]) -> list[int]:
+    """The one label that lacks a word such as "Kota" or "County", which all the others have."""
+    odd = list(islice((i for i, label in enumerate(labels) if _DISTRICTS.isdisjoint(bare(label).split())), 2))
+    return odd if len(odd) == 1 else []
 
 
 def wholes_by_writing(labels: Sequence[str], values: Floats) -> list[int]:
@@ -55,4 +55,4 @@ def wholes_by_writing(labels: Sequence[str], values: Floats) -> list[int]:
         return capitals
     if capitals in ([0], [len(labels) - 1]) and len(labels[capitals[0]]) >= SHORTEST_NAME:
         return [i for i in capitals if _is_central(values, i)]
-    return [i for i in _without_the_usual_word(labels) if _is_central(values, i)]
+    return [i for i in _without_a_district_word(labels) if _is_central(values, i)]

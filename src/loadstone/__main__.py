@@ -15,9 +15,8 @@ _KEPT_BYTES = 30 << 20
 def _reuse_memory() -> None:
     """A streamed file's blocks should take the memory of those before them, since fresh pages cost as much as sums."""
     bytes(_KEPT_BYTES)  # no page of it is touched
-    if sys.platform == "linux":
-        os.environ.setdefault("POLARS_THP", "1")
-        os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{((os.cpu_count() or 1) + 1) // 2}")
+    arenas = ((os.cpu_count() or 1) + 1) // 2  # Polars' allocator would keep four apart for each core
+    os.environ.setdefault("_RJEM_MALLOC_CONF", f"narenas:{arenas}")
 
 
 def run() -> None:

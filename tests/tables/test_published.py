@@ -13,6 +13,8 @@ OFFERS = pd.DataFrame(
 TOWNS = [a + b for a in ("Ash", "Bel", "Cor", "Dun", "Eld") for b in ("ford", "mouth", "wick", "by", "ton", "ham")]
 RATES = pd.DataFrame(RNG.normal(70, 5, (30, 3)).round(2), index=pd.Index(TOWNS, name="Town"), columns=list("ABC"))
 ITEMS = pd.DataFrame(RNG.integers(1, 6, (60, 12)), columns=[f"item{j}" for j in range(12)])
+COUNTRIES = ["Chad", "Cuba", "Fiji", "Iran", "Iraq", "Laos", "Mali", "Oman", "Peru", "Togo", "Chile", "China", "Egypt"]
+COUNTRIES += ["Ghana", "India", "Italy", "Japan", "Kenya"]
 SCALE = ["never", "rarely", "sometimes", "often", "always"]
 
 
@@ -265,26 +267,8 @@ def test_a_nameless_rows_number_does_not_count_the_empty_row_above_it(read, refu
 
 
 def test_unknown_names_within_a_list_of_groups(read):
-    countries = [
-        "Chad",
-        "Cuba",
-        "Fiji",
-        "Iran",
-        "Iraq",
-        "Laos",
-        "Mali",
-        "Oman",
-        "Peru",
-        "Togo",
-        "Chile",
-        "China",
-        "Egypt",
-        "Ghana",
-        "India",
-        "Italy",
-    ]
     groups = ["Africa", "East Asia", "The Caucasus", "Europe", "Western Hemisphere", "Euro area", "World"]
-    assert read(RATES[:23].set_axis(countries + groups).to_csv()).rows == countries
+    assert read(RATES[:25].set_axis(COUNTRIES + groups).to_csv()).rows == COUNTRIES
 
 
 def test_small_codes_under_the_name_of_a_kind(read, refusal):
@@ -364,3 +348,33 @@ def test_a_publishers_mark_for_withheld_values(read, refusal):
 def test_korean_text(read):
     table = RATES.set_axis(["인구 증가율", "고용률", "주택 보급률"], axis=1).rename(lambda name: f"서울특별시 {name}")
     assert read(table.to_csv().encode("cp949")).columns == list(table)
+
+
+@pytest.mark.parametrize("remark", ["", "7"])
+def test_no_row_of_answers_in_words_is_taken_for_the_header(remark, read):
+    table = (ITEMS - 1).map(SCALE.__getitem__).assign(More=["", "", "", remark] * 15)
+    table.iloc[0, :12] = "never"
+    assert np.array_equal(read(table.to_csv(index=False), levels=SCALE, exclude=["More"]).values[1:], ITEMS[1:])
+
+
+def test_questions_over_their_items_in_a_table_of_words(read):
+    body = (ITEMS.iloc[:, :5] - 1).map(SCALE.__getitem__).to_csv(index=False, header=False)
+    table = read("Sleep,How often?,,,\n,walk,swim,ride,run\n" + body, levels=SCALE)
+    assert (table.columns, len(table.rows)) == (["Sleep", "walk", "swim", "ride", "run"], 60)
+
+
+def test_a_memorandum_after_the_groups_is_asked_about(refusal):
+    groups = ["Africa", "Middle East", "European Union", "Fuel exporters"]
+    assert refusal(RATES[:22].set_axis(COUNTRIES + groups).to_csv()).choices == ("Fuel exporters",)
+
+
+def test_groups_at_the_end_of_keys_with_semicolons(read):
+    keys = [f"Q;GDP;{code}" for code in ["AT", "BE", "BG", "CY", "CZ", "DE", "DK", "EA19", "EE", "EU28", "ES", "FI"]]
+    assert len(read(RATES[:12].set_axis(keys).to_csv()).rows) == 10
+
+
+def test_years_that_share_their_other_words(read, refusal):
+    wide = RATES.set_axis([f"{year} Head" for year in (2019, 2020, 2021)], axis=1).reset_index()
+    content = wide.assign(Town=np.repeat(TOWNS[:10], 3), Kind=["Cows", "Pigs", "Hens"] * 10).to_csv(index=False)
+    assert refusal(content).option == "names_from"
+    assert read(content, names_from="Kind").rows[:2] == ["Ashford 2019", "Ashford 2020"]

@@ -29,7 +29,8 @@ _SCALES = [
         "never rarely seldom occasionally sometimes often usually very_often always",
         "very_poor very_bad poor bad fair average good very_good excellent",
         "very_low low medium moderate high very_high",
-        "kesinlikle_katılmıyorum katılmıyorum kararsızım katılıyorum kesinlikle_katılıyorum",
+        """hiç_katılmıyorum kesinlikle_katılmıyorum katılmıyorum kararsızım katılıyorum kesinlikle_katılıyorum
+        tamamen_katılıyorum""",
         "çok_düşük düşük orta yüksek çok_yüksek",
         "çok_kötü kötü orta iyi çok_iyi",
         "nizak srednji visok",

@@ -25,6 +25,8 @@ HEAD_ROWS = 200
 HEAD_CELLS = 2000
 """The header is sought among so many rows that are not empty, or so many cells."""
 MOST_OVER_HEADER = 3
+FEWEST_ANSWERS = 3
+"""A row of which so many words recur below it holds answers, and is no header."""
 FEWEST_NUMBERED = 12
 """No row of ratings counts up to so many."""
 
@@ -145,6 +147,19 @@ class _Head:
             return True
         return len(words) > sum(not is_year(number) for number in self.numbers(i))
 
+    def first_answers(self, stop: int) -> int | None:
+        """The first row before `stop`, and under another, whose words are mostly repeated down their columns."""
+        worded = [j for j in range(self.width) if j not in self.numeric]
+        rows = [i for i, kinds in self.kinds.items() if i < stop and len(kinds) - kinds.count(BLANK) > 1][1:]
+        if not rows or len(worded) < max(FEWEST_ANSWERS, len(self.numeric)):
+            return None
+        times = Counter((j, self.rows[i][j]) for i in self.kinds for j in worded if self.kind(i, j) is TEXT)
+        for i in rows:
+            own = [times[j, self.rows[i][j]] > 2 for j in worded if self.kind(i, j) is TEXT]
+            if sum(own) >= max(FEWEST_ANSWERS, len(own) / 2):
+                return i
+        return None
+
     def dates_groups(self, i: int) -> bool:
         """Whether a row has a few years, each merged across a group of columns."""
         numbers = self.numbers(i)
@@ -201,12 +216,16 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     check_width(max(map(len, rows), default=0))
     head = _Head(rows)
     numeric = head.numeric
+    if not numeric and (first := head.first_answers(len(rows))):
+        return _over_answers(head, first)
     if not numeric:
         top = max(head.kinds, key=lambda i: len(head.kinds[i]) - head.kinds[i].count(BLANK), default=0)
         return Layout([text_of(cell) for cell in rows[top]] if rows else [], top + 1, {top: "header"}, [])
     starts = [i for i in head.full if not head.is_heading(i) and role_of(rows[i], numeric) is None]
     plain = [i for i in starts if not vocabulary.summary(opening(rows[i]))]
     start = (plain or starts or head.full)[0]
+    if first := head.first_answers(start):
+        return _over_answers(head, first)
     block = _headings_above(head, start)
     if not block:  # directions or weights may stand over the header, under any name
         near = [i for i in head.kinds if i > start][:MOST_OVER_HEADER]
@@ -230,6 +249,27 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     complete = [i for i in block if above.get(i) == "groups" and head.is_labelled(i) and head.names_columns(i)]
     rival = complete[-1] if complete and head.textual else None
     return Layout(_names(head, above), body, dict(sorted(above.items())), numeric, rival)
+
+
+def _over_answers(head: _Head, first: int) -> Layout:
+    """The layout of a table of words, in which the row `first` surely holds answers.
+
+    Its header is the top row if that names the columns, and otherwise the next, with the top row's questions as groups.
+    """
+    above: dict[int, RowRole] = dict.fromkeys(range(first), "empty")
+    filled = {
+        i: {j for j, kind in enumerate(kinds) if kind is not BLANK} for i, kinds in head.kinds.items() if i <= first
+    }
+    top, *rest = [i for i in filled if len(filled[i]) > 1]
+    above |= {i: "title" for i in filled if i < top}
+    if len(rest) > 1 and len(filled[first] - filled[top]) > 1:
+        above[top] = "groups"
+        top, *rest = rest
+    body = next((i + 1 for i in rest[:2] if text_of(head.rows[i][0]).startswith('{"')), top + 1)
+    above[top] = "header"
+    above |= dict.fromkeys(range(top + 1, body), "units")
+    above = {i: role for i, role in above.items() if i < body}
+    return Layout(_names(head, above), body, above, head.numeric)
 
 
 def _role_over_header(row: Row, numbers: Sequence[float]) -> RowRole:

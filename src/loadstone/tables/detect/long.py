@@ -46,12 +46,14 @@ _WRITTEN_ROWS = 8
 _PERIOD = re.compile(
     r"(?:[XYF]|YR|FY)?((?:[QS]\d[- ])?(?:18|19|20)\d\d(?:-?[QMS]\d\d?|-\d\d|\.5)?)(?: ?\[YR\w+\]|年| ?г\.?)?"
 )
+_WORDED_PERIOD = re.compile(r"(\D*)((?:19|20)\d\d(?:[QM]\d\d?)?)(\D*)")
 _VALUE_WORDS = re.compile(
     r"(obs |observation |data |fact ?)?(values?|(value ?)?numeric|estimate|deger|vrijednost|vrednost|значение"
     r"|valeur|valore?|wert|wartosc|hodnota|nilai|waarde)"
 )
 _BESIDE_VALUES = re.compile(r"display value|(fact ?value ?numeric ?)?(low|high)|(lower|upper)( bound)?|std ?(err|dev)")
 """Such a column only qualifies the one that holds the values."""
+_FLAGS = vocabulary.words_in("flag flags footnote footnotes")
 _PLACES = vocabulary.words_in(
     """area geo location economy country countries region province state territory regija regione регион bölge provinsi
     provincia territorio"""
@@ -127,14 +129,19 @@ def distinct(*codes: Ints) -> int:
 
 
 def year_columns(names: Sequence[str]) -> dict[int, str]:
-    """The columns that are named for a year or a part of one, and that period."""
-    return {j: found[1] for j, name in enumerate(names) if (found := _PERIOD.fullmatch(name))}
+    """The columns that are named for a year or a part of one, and that period. All may share some other words."""
+    if plain := {j: found[1] for j, name in enumerate(names) if (found := _PERIOD.fullmatch(name))}:
+        return plain
+    worded = {j: found for j, name in enumerate(names) if (found := _WORDED_PERIOD.fullmatch(name))}
+    alike = len(worded) > 2 and len({(found[1], found[3]) for found in worded.values()}) == 1
+    return {j: found[2] for j, found in worded.items() if alike}
 
 
 def measures(names: Sequence[str], numeric: Collection[int], cells: Cells) -> list[int]:
     """The columns of numbers that are neither keys, years nor constants. One that is called "Value" stands first."""
     found = [j for j in numeric if not vocabulary.name_kind(names[j]) and not names_criteria(names[j])]
     if any(names_values(names[j]) for j in found):
+        found = [j for j in found if not vocabulary.heads_units(names[j])]
         found = [j for j in found if not _BESIDE_VALUES.fullmatch(vocabulary.bare(names[j]))]
     factors = {j: Factor.of(cells(j)[:JUDGED_ROWS]) for j in found}
     found = [j for j in found if len(set(factors[j].texts) - {""}) > 1 and not factors[j].holds_periods]
@@ -156,7 +163,8 @@ def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[
     sizes = {}
     for j, factor in factors.items():
         timed = factor.holds_periods or vocabulary.name_kind(names[j]) == "year"
-        if len(factor.texts) > 1 and factor.filled > MOSTLY and not timed:
+        flags = _FLAGS.intersection(vocabulary.words_of(names[j]))
+        if len(factor.texts) > 1 and factor.filled > MOSTLY and not (timed or flags):
             kinds = list(map(scan, factor.texts[:200]))
             whole = all(kind.either % 1 == 0 for kind in kinds if isinstance(kind, TypedNumber))
             cells, least = distinct(factor.codes, criteria.codes), min(REPEATS, len(criteria.texts))
@@ -283,13 +291,14 @@ def _naming_criteria(
 ) -> list[int]:
     """The columns that may name the criteria, the likeliest first. `others` hold measures besides the `values`."""
     factors = {j: factor for j, factor in factors.items() if len(factor.texts) > 1 and factor.filled > MOSTLY}
+    factors = {j: factor for j, factor in factors.items() if _FLAGS.isdisjoint(vocabulary.words_of(names[j]))}
     by_years = len(values) > 1
     valued = not by_years and names_values(names[next(iter(values))])
     if not factors or (len(factors) > MOST_KEYS and not (by_years or valued)):
         return []
     sizes = _sizes(list(values.values()))
     times = [factor.codes for factor in factors.values() if factor.holds_periods][:1]
-    placed, likely = [j for j in factors if _names_places(names[j])], {}
+    placed, likely = [j for j, name in enumerate(names) if _names_places(name)], {}
     for j, factor in factors.items():
         called, entity = names_criteria(names[j]), j in placed if placed else vocabulary.name_kind(names[j]) == "entity"
         if factor.holds_periods or len(factor.texts) > (len(sizes) if called and by_years else len(sizes) / 2):
@@ -302,7 +311,9 @@ def _naming_criteria(
         share = _share_between(factor, sizes)
         fewer = other is None or len(factor.texts) <= len(factors[other].texts)
         if other is None:
-            sure = called and share >= OWN_SCALE and (by_years or not others)
+            sure = (
+                share >= OWN_SCALE and (by_years or not others) and (called or (valued and bool(times) and not entity))
+            )
         elif by_years:
             sure = called or fewer
         elif valued:
@@ -313,7 +324,7 @@ def _naming_criteria(
             naming = not entity and not vocabulary.heads_units(names[j])
             keys = [factor.codes, *times, *([] if other is None else [factors[other].codes])]
             telling = distinct(*keys) > MOSTLY * len(sizes)
-            kind = (called, j not in placed, telling, fewer, naming, len(factor.texts) > 2)
+            kind = (j not in placed, telling, called, fewer, naming, len(factor.texts) > 2)
             likely[j] = (*kind, round(share, 1), -len(factor.texts), factor.wordiness)
     return sorted(likely, key=likely.__getitem__, reverse=True)
 

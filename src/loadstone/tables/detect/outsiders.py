@@ -53,7 +53,7 @@ _KINDS = words_in(
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _VARIANT = re.compile(
     r"(?:z|zscore|std|norm|normalized|normalised|scaled|predicted|fitted)(.+)"
-    r"|(.+?)(?:fitted|predicted|zscore|norm|normalized|normalised|standardized|standardised|scaled|recoded|reversed)"
+    r"|(.+?)(?:fitted|predicted|zscore|norm|normalized|normalised|standardized|standardised|scaled|(?:re)?coded|reversed)"
 )
 _SAMPLING = re.compile(r"(?i)weight|wght|wgt|(^|_)wt($|_)|gewicht|ponder|ağırlık")
 _COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")

@@ -169,7 +169,7 @@ def _is_group(name: str, atlas: _Atlas) -> bool:
         return True
     if _is_country(name, atlas):
         return False
-    if re.search(r"\bG-?(7|8|20)\b", name):
+    if re.search(r"\bG-?(7|8|20)\b|not specified|\bn\.[ei]\.[se]\b", name):
         return True
     words = set(bare(name).split())
     continental = words & _CONTINENTS and words <= _CONTINENTS | _PARTS
@@ -183,7 +183,7 @@ def _atlases(names: Collection[str]) -> Iterator[_Atlas]:
 
 def _own_parts(labels: Collection[str]) -> dict[str, str]:
     """Each label without the codes that all have in front, as in Eurostat's "A,PC,DE"."""
-    shared = {label.rpartition(",")[0] for label in labels}
+    shared = {label.replace(";", ",").rpartition(",")[0] for label in labels}
     cut = len(front) + 1 if len(shared) == 1 and (front := shared.pop()) else 0
     return {label: label[cut:] for label in labels}
 
@@ -213,6 +213,13 @@ def _among_groups(names: Mapping[str, str], groups: Collection[str], atlas: _Atl
         if len(known) >= MANY_COUNTRIES:
             found.update(run[known[0] : known[-1]])
     return found
+
+
+def beyond_groups(labels: Sequence[str], groups: Collection[str]) -> list[str]:
+    """The unknown names that follow a few groups at the end of a list of countries, as a memorandum's items do."""
+    run = list(takewhile(lambda label: not _is_country(label.partition(",")[0], _atlas("en")), reversed(labels)))
+    known = [at for at, label in enumerate(run) if label in groups]
+    return run[: known[0]] if len(known) >= FEWEST_COUNTRIES and len(run) < len(labels) / 4 else []
 
 
 def is_world(label: str) -> bool:

@@ -186,6 +186,8 @@ def _places(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple
         if text in groups:
             total = not sure and short and places.is_world(text) and _is_largest(values, i)
             yield i, Verdict("subtotal" if total else "group", sure or total, text)
+    if sure and (further := places.beyond_groups(names, groups)):
+        yield from ((i, Verdict("group", False, text)) for i, text in enumerate(label_texts(column)) if text in further)
     if not groups and len(names) <= MOST_NAMES:
         yield from _areas(values, column, names, summed)
         if short and len(names) == len(texts):
@@ -232,10 +234,11 @@ def _is_largest(values: Matrix, i: int) -> bool:
 
 
 def _sums_or_averages(block: Floats, rows: list[int]) -> bool:
-    """Whether some rows could stand for all the others: each cell lies among them, or comes near their sum."""
+    """Whether some rows could stand for all the others: each cell lies among them, or could be their sum."""
     own, others = block[rows], np.delete(block, rows, axis=0)
     share = np.nansum(own, axis=0) / np.nansum(others, axis=0)
-    return bool((places.lies_among(own, others) | (np.abs(share - 1) < 0.1)).all())
+    largest = np.fmax.reduce(own) > np.fmax.reduce(others)  # as a sum is when some of its parts are withheld
+    return bool((places.lies_among(own, others) | (np.abs(share - 1) < 0.1) | largest).all())
 
 
 def _dwarfing(block: Floats) -> int:

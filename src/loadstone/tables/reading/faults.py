@@ -124,8 +124,9 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
         raise DataError("bad-cell", joined([text, advice]), "drop_row", [name], cells)
     texts = [text_of(cell_at(rows[row], plan.roles.numeric[k])) for row, k, _ in found]
     if fault is Fault.TEXT and len(cell) <= LONGEST_MARK and cell.isalpha() and texts.count(cell) >= FEWEST_MARKS:
-        advice = say('If "{cell}" marks a missing value, say so with {--missing-values} "{cell}".', cell=cell)
-        raise DataError("bad-cell", joined([text, advice]), "missing_values", [cell], cells)
+        marks = ",".join(dict.fromkeys(own for own in texts if len(own) <= LONGEST_MARK and own.isalpha()))
+        advice = say('If such letters mark missing values, say so with {--missing-values} "{marks}".', marks=marks)
+        raise DataError("bad-cell", joined([text, advice]), "missing_values", [marks], cells)
     others = min(len(found) - 1, MOST_CELLS)
     more: Words = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
     if len(columns := dict.fromkeys(plan.names[plan.roles.numeric[k]] for _, k, _ in found)) > 1:

@@ -39,9 +39,11 @@ def onedal(data):
 
 
 def products(data):
-    """No rival, but a floor: the cross-products on every core, with no centring and no checks."""
+    """No rival, but a floor: the cross-products on every core and their `eigh`, with no centring and no checks."""
     m, n = data.shape
-    return sum(thread_map(lambda rows: cross_products(data[rows]), spans(m, 2 * BLOCK_CELLS // n)))
+    with own_threads(m, n):
+        blocks = spans(m, 2 * BLOCK_CELLS // n)
+        return np.linalg.eigh(sum(thread_map(lambda rows: cross_products(data[rows]), blocks)))
 
 
 def wide_products(data, q):

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from loadstone.numerics.arrays import Columns, Ints, Matrix, floats, select
+from loadstone.numerics.threads import own_threads
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import (
     BLANK,
@@ -304,7 +305,8 @@ def settle_frame(frame: Frame, options: TableOptions, reading: Reading) -> Plan:
 
     typed = frame.header.typed
     header = numbered_repeats(frame.header, options, reading)
-    roles = choose_roles(header, sample, options, reading, lambda j, rows: frame.cells(j, slice(rows)))
+    with own_threads(frame.height, len(header.names)):
+        roles = choose_roles(header, sample, options, reading, lambda j, rows: frame.cells(j, slice(rows)))
     styles = dict.fromkeys(roles.numeric, _PLAIN)
     if written := [j for j in roles.numeric if j not in typed]:
         styles.update(zip(written, settle_styles(list(map(sample, written)), options, ".", reading), strict=True))
@@ -375,6 +377,7 @@ def open_frame(frame: Frame, options: TableOptions, reading: Reading) -> MemoryS
     values, named = chunk.batch.values, [*plan.roles.labels, *plan.roles.clues]
     small = frame.height <= _SIFTED_ROWS and frame.height * values.shape[1] <= _SIFTED_CELLS
     asked = not plan.roles.numeric or options.drop_row or options.keep_row or options.missing_values
-    if small or asked or chunk.odd or deserves_sifting(values, lambda rows: [frame.cells(j, rows) for j in named]):
-        return in_memory(chunk, plan, options, reading)
+    with own_threads(*values.shape):
+        if small or asked or chunk.odd or deserves_sifting(values, lambda rows: [frame.cells(j, rows) for j in named]):
+            return in_memory(chunk, plan, options, reading)
     return MemorySource(batch=chunk.batch, **description(plan, options, reading))

@@ -15,6 +15,7 @@ from loadstone.errors import DataError
 from loadstone.findings import note, warning
 from loadstone.locale import listed, quoted, say
 from loadstone.numerics.arrays import Columns, Floats, Matrix, floats
+from loadstone.numerics.threads import own_threads
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.answers import levels_of, numbered_answers
 from loadstone.tables.detect.cells import (
@@ -175,7 +176,8 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
     header = numbered_repeats(header, options, reading)
     if lines := [i for i, role in layout.above.items() if role == "header"]:
         header = header._replace(cell_of=lambda j: grid.place(lines[0], j).cell)
-    roles = choose_roles(header, sample, options, reading)
+    with own_threads(len(rows), width):
+        roles = choose_roles(header, sample, options, reading)
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
     directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
     weights = {header.names[j]: weight for j, weight in weights_above(rows, layout).items() if j in roles.numeric}

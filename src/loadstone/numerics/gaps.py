@@ -13,7 +13,7 @@ from loadstone.numerics.arrays import Floats, Ints, Mask, diagonal, outer, ratio
 from loadstone.numerics.moments import CANCELLED, Moments, moments_of, power_scale, variations
 from loadstone.numerics.products import cross_products
 from loadstone.numerics.retention import null_cost, null_eigenvalues, parallel
-from loadstone.numerics.spectrum import Spectrum, decompose
+from loadstone.numerics.spectrum import Spectrum, decompose, signs
 from loadstone.numerics.threads import spans
 
 MOST_ITERATIONS = 500
@@ -308,11 +308,11 @@ def impute(values: Floats, weights: Floats | None) -> Filler:
     after = filler.means[gaps.columns]
     for _ in range(MOST_ITERATIONS):
         shrinkage = np.clip(1 - ratio(spectrum.values[q:length].mean(), spectrum.values[:q], 1.0), 0, 1 - 1e-9)
-        deviations = moments.deviations
-        filler = Filler(moments.means, deviations, spectrum.vectors(q), shrinkage)
+        deviations, axes = moments.deviations, spectrum.axes(q)
+        filler = Filler(moments.means, deviations, axes, shrinkage)
         before, after = after, gaps.predicted(filler)
-        if (np.abs(after - before) * ratio(1.0, deviations).take(gaps.columns)).max(initial=0) < _SETTLED:
-            return filler
+        if settled := (np.abs(after - before) * ratio(1.0, deviations).take(gaps.columns)).max(initial=0) < _SETTLED:
+            break
         moments = moments_with(after)
         spectrum = decompose(moments)
-    return filler._replace(settled=False)
+    return filler._replace(vectors=axes * signs(axes), settled=bool(settled))

@@ -14,7 +14,7 @@ from loadstone import progress
 from loadstone.analysis.fitting.retention import DRAWS
 from loadstone.analysis.sensitivity.cases import Cases
 from loadstone.analysis.sensitivity.doubts import doubts_of
-from loadstone.analysis.sensitivity.refits import BUDGET_SECONDS, MOST_KEPT_CELLS, Refits, Refitter, stack_size
+from loadstone.analysis.sensitivity.refits import AT_ONCE, BUDGET_SECONDS, MOST_KEPT_CELLS, Refits, Refitter, stack_size
 from loadstone.analysis.sensitivity.shortcut import Shortcut
 from loadstone.analysis.weights.result import Weighting
 from loadstone.errors import DataError
@@ -30,7 +30,7 @@ LEAST_DRAWS = 100
 LEAST_BUNDLES, MOST_BUNDLES = 200, 1000
 """A very long table is drawn in bundles of rows. From 200, the standard errors are within 5% of those from rows."""
 _SUMMED_CELLS = 20_000_000
-_PART_CELLS, _PASS_CELLS = 1_200_000, 8_000_000
+_PART_CELLS, _PASS_CELLS = 2_400_000, 8_000_000
 """The most sums that a thread takes at a time, and that are kept through a pass over the rows."""
 
 T = TypeVar("T")
@@ -126,7 +126,7 @@ def _summed(
     plan = Draws(cases.size, shortcut.fit.recipe.seed)
     table = None if cases.codes is None else shortcut.of_units(cases.codes, cases.size)
     cells = _PART_CELLS if table is None else max(_PART_CELLS, table.size // 4)  # each part reads the whole table
-    size = GROUP * int(np.clip(cells // (shortcut.width * GROUP), 1, 10 if draws > 20 * GROUP else 5))
+    size = GROUP * int(np.clip(min(cells // shortcut.width, draws // 4) // GROUP, 1, 10))
     parts, blocks = spans(draws, size), -(-cases.size // BLOCK_ROWS) if table is None else 1
     kept = len(parts) if blocks == 1 else max(_PASS_CELLS // (size * shortcut.width), 2)
 
@@ -173,7 +173,7 @@ def draw(weighting: Weighting, cases: Cases) -> Drawn:
             for own, on_pairs in _summed(summer, cases, draws, partial(refit, summer), partial(done, stage)):
                 paired.extend(on_pairs)
                 yield from own
-        for span in [] if shortcut else spans(draws, GROUP):
+        for span in [] if shortcut else spans(draws, AT_ONCE):
             yield refitter.from_rows(range(span.stop - span.start), partial(counts, span.start))
             done(len(summers), span.stop / draws)
 

@@ -13,6 +13,7 @@ from loadstone.analysis.fitting.fit import Fit
 from loadstone.analysis.fitting.rows import RowBlock
 from loadstone.analysis.sensitivity.cases import Cases, resampled_fit
 from loadstone.analysis.sensitivity.refits import (
+    AT_ONCE,
     BUDGET_SECONDS,
     MOST_KEPT_CELLS,
     Marker,
@@ -29,7 +30,6 @@ from loadstone.methods.correlation import STANDARDISE
 from loadstone.methods.worked import Shown, Worked
 from loadstone.numerics import retention
 from loadstone.numerics.arrays import Floats, Ints
-from loadstone.numerics.resampling import GROUP
 from loadstone.numerics.threads import spans, thread_map
 from loadstone.recipe.keywords import WeighOptions
 from loadstone.recipe.recipe import Recipe
@@ -70,7 +70,7 @@ class LeaveOneOut(OnWeights):
                 return refitter.from_rows(range(run.stop - run.start), counts)
             return refitter.from_moments(stack(run), counts)
 
-        runs, parts = spans(len(chosen), stack_size(len(fit.names)) if stack else GROUP), []
+        runs, parts = spans(len(chosen), stack_size(len(fit.names)) if stack else AT_ONCE), []
         for part in thread_map(refit, runs) if stack else map(refit, runs):
             parts.append(part)
             progress.advance(say("Leaving out each row"), len(parts) / len(runs))

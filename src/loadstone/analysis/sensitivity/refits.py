@@ -35,6 +35,8 @@ BUDGET_SECONDS = 4.0
 """For the draws, and again for the rows left out, by `Refitter.seconds_each`. Past it, the default takes fewer."""
 MOST_KEPT_CELLS = 25_000_000
 _STACK_CELLS, _LEAST_STACK = 320_000, 5
+AT_ONCE = 24
+"""So many refits from the rows are made between reports of progress. It divides evenly among the cores."""
 _SHARED_CELLS = 20_000
 
 T = TypeVar("T")

@@ -378,3 +378,12 @@ def test_years_that_share_their_other_words(read, refusal):
     content = wide.assign(Town=np.repeat(TOWNS[:10], 3), Kind=["Cows", "Pigs", "Hens"] * 10).to_csv(index=False)
     assert refusal(content).option == "names_from"
     assert read(content, names_from="Kind").rows[:2] == ["Ashford 2019", "Ashford 2020"]
+
+
+def test_import_ids_in_single_quotes(read):
+    content = export().replace('{"ImportId":"x"}', "{'ImportId': 'x'}").to_csv(index=False)
+    assert read(content, levels=SCALE).columns == [f"Q1_{j}" for j in range(5)]
+
+
+def test_a_few_ancient_years_among_modern_ones(read):
+    assert read(RATES.assign(year=[1, 1000, *RNG.integers(1820, 2019, 28)])).columns == list("ABC")

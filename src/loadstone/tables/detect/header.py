@@ -14,6 +14,7 @@ from loadstone.tables.detect.row_roles import (
     RowRole,
     directions_in,
     holds_series_codes,
+    is_import_id,
     is_units,
     is_year,
     opening,
@@ -81,7 +82,7 @@ def weights_above(rows: Sequence[Row], layout: Layout) -> dict[int, float]:
 
 def questions_in(rows: Sequence[Row]) -> dict[int, str]:
     """The questions of a survey export with three header rows. An item of a grid loses the words that all share."""
-    if len(rows) < 3 or not text_of(cell_at(rows[2], 0)).startswith('{"'):
+    if len(rows) < 3 or not is_import_id(cell_at(rows[2], 0)):
         return {}
     questions = [text_of(cell).rpartition(" - ") for cell in rows[1]]
     stems = Counter(stem for stem, _, _ in questions)
@@ -265,7 +266,7 @@ def _over_answers(head: _Head, first: int) -> Layout:
     if len(rest) > 1 and len(filled[first] - filled[top]) > 1:
         above[top] = "groups"
         top, *rest = rest
-    body = next((i + 1 for i in rest[:2] if text_of(head.rows[i][0]).startswith('{"')), top + 1)
+    body = next((i + 1 for i in rest[:2] if is_import_id(head.rows[i][0])), top + 1)
     above[top] = "header"
     above |= dict.fromkeys(range(top + 1, body), "units")
     above = {i: role for i, role in above.items() if i < body}
@@ -309,7 +310,7 @@ def _roles_in(head: _Head, block: list[int]) -> dict[int, RowRole]:
             bool(vocabulary.direction(text_of(cell))) for cell in row if named_above and scan(cell) is TEXT
         )
         units = i != worded[0] and is_units(row, head.numeric) and (named_above or not head.names_columns(i))
-        if i != worded[0] and text_of(row[-1]).startswith('{"'):  # a survey tool's codes, questions and import ids
+        if i != worded[0] and is_import_id(row[-1]):  # a survey tool's codes, questions and import ids
             roles |= dict.fromkeys(worded[1:], "units")
         elif i not in worded:
             roles[i] = "directions"

@@ -181,7 +181,7 @@ def use_of(name: str, cells: Sequence[Any], values: Sequence[int], around: Surro
         return Use.KEY
     if around.trend:
         return Use.CRITERION
-    if kind == "year" and are_years(values):
+    if kind == "year" and 2 * sum(value in CALENDAR for value in values) > len(values):  # some may be ancient
         return Use.INFERRED_KEY if around.named and len(set(values)) > 1 else Use.KEY
     if kind == "date part" and (around.dated or (is_run(values) and not around.named)):
         return Use.KEY

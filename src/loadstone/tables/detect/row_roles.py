@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Literal
+from typing import Any, Literal
 
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import BLANK, MISSING, TEXT, YEARS, CellKind, TypedNumber, scan, text_of
@@ -58,6 +58,11 @@ def holds_series_codes(row: Row, numeric: Sequence[int]) -> bool:
     return all(_SERIES_CODE.fullmatch(str(cell_at(row, j))) for j in numeric) and vocabulary.says_code(opening(row))
 
 
+def is_import_id(cell: Any) -> bool:
+    """Whether a cell is of the third header row of a survey tool's export, such as {"ImportId":"QID1"}."""
+    return text_of(cell).startswith(('{"', "{'"))
+
+
 def role_of(row: Row, numeric: Sequence[int], below: bool = False) -> RowRole | None:
     """What a row under the header is, or None if it is data.
 
@@ -91,7 +96,7 @@ def role_of(row: Row, numeric: Sequence[int], below: bool = False) -> RowRole | 
         return None
     if len(filled) > 1 and (is_units(row, numeric) or vocabulary.heads_units(opening)):
         return "units"
-    if all(text_of(cell).startswith('{"') for _, cell in filled):
+    if all(is_import_id(cell) for _, cell in filled):
         return "units"  # the import ids of a survey tool
     flags = [text_of(cell) for j, cell in filled if j >= numeric[0]]
     if len(flags) >= FEWEST_FLAGS and all(len(flag) <= 2 and flag.isupper() for flag in flags):

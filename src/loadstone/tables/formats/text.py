@@ -139,7 +139,7 @@ def _likeliest(sample: str) -> str:
         digits = sum(map(str.isdigit, numbers))
         if candidate == " ":
             cut = any('","' in cell or '";"' in cell for row in rows for cell in row)  # through quoted cells
-            cut = cut or (not is_steady(" ") and any(map(is_steady, set(present) - {","})))
+            cut = cut or (not is_steady(" ") and any(map(is_steady, present)))
             return (-1 if cut else digits * 0.45), False
         return digits, 2 * len(split) > len(rows)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from loadstone.numerics.arrays import Floats, ratio
+from loadstone.numerics.arrays import Floats, Ints, ratio
 from loadstone.numerics.moments import Moments
 from loadstone.numerics.scoring import middle_places
 
@@ -138,11 +138,16 @@ def ranked(spread: Spread, directions: Floats) -> Scaling:
     (values, weights), knots, means, deviations = spread.table, [], [], []
     for column in values.T:
         present = ~np.isnan(column)
-        own = np.ones(present.sum()) if weights is None else weights[present] / weights[present].mean()
-        distinct, inverse = np.unique(column[present], return_inverse=True)
-        knots.append(np.array([distinct, middle_places(np.bincount(inverse, own))]))
-        ranks = knots[-1][1, inverse]
-        means.append(own @ ranks / own.sum())
-        deviations.append(np.sqrt(ratio(own @ (ranks - means[-1]) ** 2, own.sum() - own @ own / own.sum())))
+        masses: Floats | Ints
+        if weights is None:  # which spares finding where each cell went
+            (distinct, masses), squares = np.unique(column[present], return_counts=True), float(present.sum())
+        else:
+            distinct, inverse = np.unique(column[present], return_inverse=True)
+            own = weights[present] / weights[present].mean()
+            masses, squares = np.bincount(inverse, own), own @ own
+        ranks, total = middle_places(masses), masses.sum()
+        knots.append(np.array([distinct, ranks]))
+        means.append(masses @ ranks / total)
+        deviations.append(np.sqrt(ratio(masses @ (ranks - means[-1]) ** 2, total - squares / total)))
     slope = ratio(directions * (np.atleast_2d(spread.deviations).max(axis=0) > 0), np.array(deviations))
     return Scaling(np.array(means), slope, np.zeros_like(directions), knots=tuple(knots))

@@ -387,3 +387,9 @@ def test_import_ids_in_single_quotes(read):
 
 def test_a_few_ancient_years_among_modern_ones(read):
     assert read(RATES.assign(year=[1, 1000, *RNG.integers(1820, 2019, 28)])).columns == list("ABC")
+
+
+def test_rows_with_scales_and_decimals_of_their_own_ask_to_be_turned(read, refusal):
+    content = OFFERS.T.to_csv(index_label="Feature")
+    assert refusal(content).option == "transpose"
+    assert read(content, transpose=True).columns == read(content, label=["Feature"]).rows == list(OFFERS)

@@ -38,25 +38,20 @@ from loadstone.tables.detect.keys import (
     use_of,
     whole_numbers,
 )
-from loadstone.tables.detect.misfits import adds_up
 from loadstone.tables.detect.outsiders import (
-    MOST_COLUMNS,
     Reason,
     ask_about_columns,
-    lie_in_rows,
     named_results,
     outsiders,
 )
 from loadstone.tables.detect.places import parent_codes
 from loadstone.tables.detect.rows import SAMPLE_ROWS
-from loadstone.tables.detect.vocabulary import name_kind, names_criteria
+from loadstone.tables.detect.vocabulary import name_kind
 from loadstone.tables.names import fold
 from loadstone.tables.source import Reading, TableOptions
 
 Holding = Literal["numbers", "text", "nothing"]
 _DAY_AND_MONTH = re.compile(r"\d{1,2}[-. ]([^\W\d]+)\.?|([^\W\d]+)[-. ]\d{1,2}")
-LONGEST_HEADING = 3
-"""A name of more words that has "indicator" among them is a question or a title."""
 MOST_NAMING = 6
 """Whether text tells the rows apart is judged by so many columns."""
 MOST_ROUNDS = 3
@@ -179,30 +174,6 @@ class ColumnEvidence:
         `head` gives the first so many cells of one.
         """
         names, unnamed = self.header.names, self.header.unnamed
-        for j in self.leading + self.later:
-            texts = list(filter(None, map(text_of, self.sample(j)[:50])))
-            if len(texts) > 1 and all(map(vocabulary.direction, texts)):
-                text = say(
-                    'Column "{name}" holds directions such as "{example}", so the criteria seem to be in rows. '
-                    "Read that layout with {--transpose}, or leave the column out with {--exclude}.",
-                    name=names[j],
-                    example=texts[0],
-                )
-                raise DataError("criteria-in-rows", text, option="transpose")
-        for j in filter(self._weighs_rows, self.numbers):
-            text = say(
-                'Column "{name}" holds weights that add up to a whole, so the criteria seem to be in rows. Read that '
-                "layout with {--transpose}, or leave the column out with {--exclude}.",
-                name=names[j],
-            )
-            raise DataError("criteria-in-rows", text, option="transpose")
-        for heading in filter(self._may_head_criteria, self.leading):
-            text = say(
-                'Column "{name}" seems to name criteria, and each row has a scale of its own. Read that layout with '
-                '{--transpose}. If the rows are the alternatives, say so with {--label} "{name}".',
-                name=names[heading],
-            )
-            raise DataError("turned-table", text, option="transpose")
         nameless = [names[j] for j in self.numbers if j in unnamed] if unnamed else []
         if nameless and len(unnamed) < len(names):
             text = say(
@@ -238,23 +209,6 @@ class ColumnEvidence:
         self.reading.findings += named_results(list(rest.values()))
         if beside.columns:
             self.reading.findings.append(beside_items([names[j] for j in beside.columns]))
-
-    def _weighs_rows(self, j: int) -> bool:
-        """Whether a column is called weights, and its cells add up to 1 or exactly to 100."""
-        if len(self.numbers) > MOST_COLUMNS or vocabulary.summary(self.header.names[j]) != ("weights", True):
-            return False
-        numbers = [kind.either for kind in scans(self.sample(j)) if isinstance(kind, TypedNumber)]
-        return (
-            len(numbers) > 2 and min(numbers) >= 0 and (sum(numbers) == 100 or (sum(numbers) < 2 and adds_up(numbers)))
-        )
-
-    def _may_head_criteria(self, j: int) -> bool:
-        """Whether a column is called "Indicator" or the like, in a wide table whose rows differ in scale."""
-        name = self.header.names[j]
-        if self.label or not names_criteria(name) or len(name.split()) > LONGEST_HEADING:
-            return False
-        wide = len(self.numbers) > len(self.sample(j)) > 1 and self.distinct([j])
-        return wide and lie_in_rows(list(map(self.sample, self.numbers[:MOST_COLUMNS])))
 
     def is_worded(self, j: int) -> bool:
         """Whether a column has a name of its own over text."""

@@ -244,13 +244,6 @@ def named_results(names: Sequence[str]) -> list[Finding]:
     return [warning("named-results", text)]
 
 
-def lie_in_rows(columns: Sequence[Sequence[Any]]) -> bool:
-    """Whether a wide table's rows each have a scale of their own, more than its columns do."""
-    with np.errstate(all="ignore"):
-        sizes = np.ma.log(np.abs(np.ma.masked_invalid(readings(columns)[0])))
-        return bool(sizes.mean(axis=1).std() > sizes.mean(axis=0).std())
-
-
 def ask_about_columns(doubts: Mapping[str, Reason], cells: Sequence[Cell]) -> DataError:
     """The one question on all the columns that may be no criteria."""
     names = list(doubts)

@@ -15,6 +15,7 @@ from loadstone.tables.detect.cells import SHIFT_ROWS, text_of
 from loadstone.tables.detect.columns import ColumnEvidence, Header
 from loadstone.tables.detect.labels import choose_labels, choose_naming
 from loadstone.tables.detect.missing_codes import declared
+from loadstone.tables.detect.orientation import refuse_criteria_in_rows
 from loadstone.tables.names import fold, named, resolve
 from loadstone.tables.source import Reading, TableOptions
 
@@ -93,6 +94,7 @@ def choose_roles(
         roles = dict.fromkeys(carried, "supplementary") | dict.fromkeys(categorical, "categorical") | roles
         reading.outline.columns = [(name, roles.get(j, "aside")) for j, name in enumerate(names)]
     if not choosing:
+        refuse_criteria_in_rows(survey)
         survey.refuse_doubts(first)
         items, answers = items_in_words({j: sample(j) for j in survey.texts if j not in header.unnamed})
         if items and (

@@ -1,0 +1,98 @@
+"""Notice a table whose criteria are in its rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from loadstone.errors import DataError
+from loadstone.locale import say
+from loadstone.tables.detect import vocabulary
+from loadstone.tables.detect.cells import TypedNumber, readings, scans, text_of
+from loadstone.tables.detect.columns import ColumnEvidence
+from loadstone.tables.detect.long import year_columns
+from loadstone.tables.detect.misfits import adds_up
+from loadstone.tables.detect.outsiders import MOST_COLUMNS
+from loadstone.tables.detect.vocabulary import names_criteria
+
+LONGEST_HEADING = 3
+"""A name of more words that has "indicator" among them is a question or a title."""
+MOST_CRITERIA, FEWEST_ALTERNATIVES = 25, 4
+SCALES_APART = 3
+"""Rows have scales of their own if their sizes differ so many times more than the cells within them."""
+
+
+def _lie_in_rows(columns: Sequence[Sequence[Any]]) -> bool:
+    """Whether a wide table's rows each have a scale of their own, more than its columns do."""
+    with np.errstate(all="ignore"):
+        sizes = np.ma.log(np.abs(np.ma.masked_invalid(readings(columns)[0])))
+        return bool(sizes.mean(axis=1).std() > sizes.mean(axis=0).std())
+
+
+def _weighs_rows(columns: ColumnEvidence, j: int) -> bool:
+    """Whether a column is called weights, and its cells add up to 1 or exactly to 100."""
+    if len(columns.numbers) > MOST_COLUMNS or vocabulary.summary(columns.header.names[j]) != ("weights", True):
+        return False
+    numbers = [kind.either for kind in scans(columns.sample(j)) if isinstance(kind, TypedNumber)]
+    return len(numbers) > 2 and min(numbers) >= 0 and (sum(numbers) == 100 or (sum(numbers) < 2 and adds_up(numbers)))
+
+
+def _may_head_criteria(columns: ColumnEvidence, j: int) -> bool:
+    """Whether a column is called "Indicator" or the like, in a wide table whose rows differ in scale."""
+    name = columns.header.names[j]
+    if columns.label or not names_criteria(name) or len(name.split()) > LONGEST_HEADING:
+        return False
+    wide = len(columns.numbers) > len(columns.sample(j)) > 1 and columns.distinct([j])
+    return wide and _lie_in_rows(list(map(columns.sample, columns.numbers[:MOST_COLUMNS])))
+
+
+def _are_written_by_row(columns: ColumnEvidence) -> bool:
+    """Whether some rows are in whole numbers and others in fractions, each on its own scale, in a short table."""
+    if not (columns.leading and FEWEST_ALTERNATIVES <= len(columns.numbers) <= MOST_COLUMNS) or columns.label:
+        return False
+    if not 2 < len(columns.sample(columns.leading[0])) <= MOST_CRITERIA or year_columns(columns.header.names):
+        return False
+    values = readings(list(map(columns.sample, columns.numbers)))[0]
+    if not (np.isfinite(values) & (values > 0)).all():
+        return False
+    fractions, sizes = (values % 1 > 0).mean(axis=1), np.log(values)
+    written = np.count_nonzero(fractions == 0) > 1 and fractions.max() > 0.5
+    return bool(written and sizes.mean(axis=1).std() > SCALES_APART * sizes.std(axis=1).mean())
+
+
+def refuse_criteria_in_rows(columns: ColumnEvidence) -> None:
+    """Ask for `transpose` if a column, or the way in which the rows are written, shows each row to be a criterion."""
+    names = columns.header.names
+    for j in columns.leading + columns.later:
+        texts = list(filter(None, map(text_of, columns.sample(j)[:50])))
+        if len(texts) > 1 and all(map(vocabulary.direction, texts)):
+            text = say(
+                'Column "{name}" holds directions such as "{example}", so the criteria seem to be in rows. '
+                "Read that layout with {--transpose}, or leave the column out with {--exclude}.",
+                name=names[j],
+                example=texts[0],
+            )
+            raise DataError("criteria-in-rows", text, option="transpose")
+    for j in (j for j in columns.numbers if _weighs_rows(columns, j)):
+        text = say(
+            'Column "{name}" holds weights that add up to a whole, so the criteria seem to be in rows. Read that '
+            "layout with {--transpose}, or leave the column out with {--exclude}.",
+            name=names[j],
+        )
+        raise DataError("criteria-in-rows", text, option="transpose")
+    for heading in (j for j in columns.leading if _may_head_criteria(columns, j)):
+        text = say(
+            'Column "{name}" seems to name criteria, and each row has a scale of its own. Read that layout with '
+            '{--transpose}. If the rows are the alternatives, say so with {--label} "{name}".',
+            name=names[heading],
+        )
+        raise DataError("turned-table", text, option="transpose")
+    if _are_written_by_row(columns):
+        text = say(
+            "Each row has a scale and decimals of its own, so the criteria seem to be in rows. Read that layout with "
+            '{--transpose}. If the rows are the alternatives, say so with {--label} "{name}".',
+            name=names[columns.leading[0]],
+        )
+        raise DataError("turned-table", text, option="transpose")

@@ -22,6 +22,7 @@ _TITLES: Mapping[str, Words] = {
     "several-sheets": say("Which sheet should be read?"),
     "bad-encoding": say("Which encoding does the file have?"),
     "criteria-in-rows": say("Are the criteria in rows?"),
+    "turned-table": say("Are the criteria in rows?"),
     "hidden-cells": say("What about the hidden rows and columns?"),
     "missing-code": say("Is this a code for missing?"),
     "answers-in-words": say("In which order do the answers stand?"),

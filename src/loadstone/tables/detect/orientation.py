@@ -81,7 +81,7 @@ def refuse_criteria_in_rows(columns: ColumnEvidence) -> None:
             "layout with {--transpose}, or leave the column out with {--exclude}.",
             name=names[j],
         )
-        raise DataError("criteria-in-rows", text, option="transpose")
+        raise DataError("turned-table", text, option="transpose")
     for heading in (j for j in columns.leading if _may_head_criteria(columns, j)):
         text = say(
             'Column "{name}" seems to name criteria, and each row has a scale of its own. Read that layout with '

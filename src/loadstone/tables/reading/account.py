@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from loadstone.errors import DataError
@@ -49,6 +49,20 @@ def _reason(row: Suspect) -> tuple[str, Words]:
     return key, reasons[key]
 
 
+def _ways_by_where(rows: Sequence[Suspect], names: int) -> Iterator[Words]:
+    """Where the rows in doubt are a whole class, choosing by a column may serve better than naming them."""
+    for name, times in Counter(row.name for row in rows if row.statistic).most_common(1):
+        if times >= FEWEST_REPEATED:
+            yield say(
+                'To analyse only the rows called "{name}", give their column and that value in {--where}.', name=name
+            )
+    if names > MOST_ASKED:
+        yield say(
+            "Only the first {n} are named here. {--where} can choose the rows of one level by their codes.",
+            n=MOST_ASKED,
+        )
+
+
 def ask_about_rows(rows: Sequence[Suspect]) -> DataError:
     """The one question on all the rows that may be no alternatives."""
     first: dict[str, Suspect] = {}
@@ -63,6 +77,7 @@ def ask_about_rows(rows: Sequence[Suspect]) -> DataError:
     parts = [
         count("One row may be no alternative.", "{n:,} rows may be no alternatives.", len(rows)),
         *(say("{rows}: {reason}.", rows=shown, reason=reason) for reason, shown in groups.values()),
+        *_ways_by_where(rows, len(first)),
         count(
             'Leave it out with {--drop-row} "{names}", or keep it with {--keep-row} "{names}".',
             'Leave them out with {--drop-row} "{names}", or name those to keep in {--keep-row}.',
@@ -70,18 +85,6 @@ def ask_about_rows(rows: Sequence[Suspect]) -> DataError:
             names=",".join(names),
         ),
     ]
-    times = Counter(row.name for row in rows if row.statistic)
-    for name in (name for name, n in times.most_common(1) if n >= FEWEST_REPEATED):
-        parts.append(
-            say('To analyse only the rows called "{name}", give their column and that value in {--where}.', name=name)
-        )
-    if len(first) > MOST_ASKED:
-        parts.append(
-            say(
-                "Only the first {n} are named here. {--where} can choose the rows of one level by their codes.",
-                n=MOST_ASKED,
-            )
-        )
     cells = [row.place.cell for row in rows[:MOST_CELLS] if row.place.cell]
     return DataError("summary-row", joined(parts), "keep_row", names, cells)
 

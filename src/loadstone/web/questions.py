@@ -93,6 +93,11 @@ def _leave_out(rows: int) -> Words:
     return count("Leave it out", "Leave them all out", rows)
 
 
+def _without_advice(error: LoadstoneError) -> Words:
+    """A question less its last sentence, which names the options that the buttons stand for."""
+    return joined(error.text.parts[:-1]) if isinstance(error.text, Joined) else error.text
+
+
 def _about_rows(error: LoadstoneError, work: Work, question: Question) -> Question:
     names = error.choices
     title = count('What about the row "{name}"?', "What about these {n:,} rows?", len(names), name=names[0])
@@ -104,7 +109,7 @@ def _about_rows(error: LoadstoneError, work: Work, question: Question) -> Questi
     values = {"drop_row": _leave_out(1), "keep_row": say("Keep")}
     return Question(
         title,
-        joined(error.text.parts[:-1]) if isinstance(error.text, Joined) else error.text,
+        _without_advice(error),
         buttons,
         question.cells,
         either=[Control(f"row:{name}", name, "", values) for name in names if len(names) > 1],
@@ -131,6 +136,8 @@ def _about_columns(error: LoadstoneError, work: Work, question: Question) -> Que
         buttons.append(Button(label, [(f"role:{name}", "label") for name in names]))
     if error.code in ("key-or-criterion", "doubtful-column"):
         buttons.append(Button(count("It is a criterion", "They are criteria", len(names)), [("pin", "")]))
+    if error.code == "doubtful-column":
+        question = question._replace(text=_without_advice(error))
     return question._replace(buttons=buttons, cells=question.cells or _header_cells(work.table, names))
 
 

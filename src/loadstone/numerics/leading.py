@@ -118,6 +118,14 @@ def positive_definite(matrices: Floats) -> Mask:
     return np.ones(len(matrices), dtype=bool)
 
 
+def _all_near(matrices: Floats, reach: Floats) -> bool:
+    """Whether no eigenvalue can lie `reach` above that of the first matrix, by Weyl's inequality."""
+    if np.linalg.norm(matrices[-1] - matrices[0]) >= reach[-1]:  # as in most draws, which spares measuring them all
+        return False
+    apart = (matrices - matrices[0]).reshape(len(matrices), -1)
+    return bool((np.sqrt(np.vecdot(apart, apart)) < reach).all())
+
+
 def leading(matrices: Floats, start: Floats, q: int, kaiser: bool) -> tuple[Mask, Leading | None]:
     """Which of a stack were solved, and their first q components; with `kaiser`, also all others that reach 1.
 
@@ -144,7 +152,8 @@ def leading(matrices: Floats, start: Floats, q: int, kaiser: bool) -> tuple[Mask
     scaled = axes * (values * above)[..., None]
     residuals = np.linalg.norm(turn @ image - scaled, axis=2) * above
     solved: Mask = (residuals < _RESIDUAL * ceiling).all(axis=1)
-    room = axes.mT @ scaled
-    room -= matrices  # with the ceiling added, this is positive definite only if no other eigenvalue reaches it
-    solved &= positive_definite(_shifted(room, ceiling))
+    if not _all_near(matrices, ceiling[:, 0] - typical[above.sum(axis=1)]):
+        room = axes.mT @ scaled
+        room -= matrices  # with the ceiling added, this is positive definite only if no other eigenvalue reaches it
+        solved &= positive_definite(_shifted(room, ceiling))
     return solved, Leading(values[solved], axes[solved].mT) if solved.any() else None

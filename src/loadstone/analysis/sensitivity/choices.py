@@ -212,6 +212,7 @@ def _options(own: Setting, fit: Fit, variants: Variants, comparison: Comparison)
 def _drawn(runs: _Runs, options: _Options, draws: int, random: np.random.Generator) -> list[Setting]:
     """Each choice evenly among its options, but for the combinations that the table does not allow."""
     settings, chances = list[Setting](), list[float]()
+    list(shared_out(runs.rivals.ranking.fit, lambda own: runs.prepared(*own), list(product(*options[:2]))))
     for outliers, gaps, method in product(*options[:3]):
         for scaling in (scalings := runs.scalings(outliers, gaps, method)):
             settings += [Setting(outliers, gaps, method, scaling, *rest) for rest in product(*options[3:])]

@@ -111,3 +111,9 @@ def test_an_iteration_that_has_not_settled_is_not_used():
     vectors = np.linalg.qr(random.standard_normal((60, 60))).Q
     matrices = np.array([planted(leaders, random, vectors)[0] for leaders in ([9, 8], [9, 1.1], [9, 8])])
     assert leading.leading(matrices, vectors, 2, kaiser=True)[0].tolist() == [True, False, True]
+
+
+@pytest.mark.parametrize("draws", [1, 2, 41, 100])
+def test_a_single_set_of_draws_gives_its_percentiles(draws):
+    result = bootstrap(factored(40, 5, 1, 9), draws=draws, n_components=1)
+    close(result.intervals.values.T, np.quantile(result.samples, [0.025, 0.975], axis=0), rtol=1e-14, atol=0)

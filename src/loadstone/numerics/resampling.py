@@ -72,9 +72,16 @@ class Draws:
         return np.concatenate(counts)
 
 
+def _middle(weights: Floats) -> Floats:
+    """(2, n): what `np.quantile` gives for 2.5% and 97.5%, several times sooner."""
+    ordered, places = np.sort(np.ascontiguousarray(weights.T)).T, np.array([0.025, 0.975]) * (len(weights) - 1)
+    below, above = ordered[np.floor(places).astype(np.intp)], ordered[np.ceil(places).astype(np.intp)]
+    return np.asarray(below + (above - below) * (places % 1)[:, None])
+
+
 def hull(sets: Sequence[Floats]) -> Floats:
     """(2, n): the least 2.5th and the greatest 97.5th percentile among some sets of (draws, n) weights."""
-    ends = np.array([np.quantile(weights, [0.025, 0.975], axis=0) for weights in sets])
+    ends = np.array([_middle(weights) for weights in sets])
     return np.array([ends[:, 0].min(axis=0), ends[:, 1].max(axis=0)])
 
 

@@ -393,3 +393,29 @@ def test_rows_with_scales_and_decimals_of_their_own_ask_to_be_turned(read, refus
     content = OFFERS.T.to_csv(index_label="Feature")
     assert refusal(content).option == "transpose"
     assert read(content, transpose=True).columns == read(content, label=["Feature"]).rows == list(OFFERS)
+
+
+def test_a_line_that_was_saved_as_one_cell_is_no_note(read, read_streamed):
+    table = RATES.rename({"Corby": "Corby, Republic of"})
+    lines = table.to_csv().splitlines()
+    content = "".join('"' + line.replace('"', '""') + '"\n' if '"' in line else line + "\n" for line in lines)
+    for own in (read(content), read_streamed(content)):
+        assert own.rows == list(table.index) and np.array_equal(own.values, table)
+
+
+def test_simple_fractions_add_up_by_chance(read):
+    random = np.random.default_rng(4)
+    shares = (1 + random.poisson(0.3, (1500, 7))) / (7 * random.choice([6, 12, 18, 24, 36, 48], (1500, 1)))
+    assert len(read(pd.DataFrame(shares).add_prefix("c").rename("word {}".format).to_csv()).rows) == 1500
+
+
+@pytest.mark.parametrize(("down", "across"), [("Kriter {}", "Firm {}"), ("C{}", "A{}")])
+def test_rows_that_are_numbered_as_criteria_ask_to_be_turned(down, across, read, refusal):
+    table = ITEMS.iloc[1:7, :4].rename(down.format).set_axis(map(across.format, range(1, 5)), axis=1)
+    assert refusal(table.to_csv()).option == "transpose"
+    assert len(read(table.rename(lambda name: f"C{name[-1]}").set_axis(list("wxyz"), axis=1).to_csv()).rows) == 6
+
+
+def test_the_same_years_again_under_a_title_are_another_table(refusal):
+    new, used = (RATES[rows].set_axis(range(2011, 2021)).to_csv(header=False) for rows in (slice(10), slice(10, 20)))
+    assert refusal(f"Year,A,B,C\nNew,,,\n{new}Used,,,\n{used}").choices[0] == "A1:D12"

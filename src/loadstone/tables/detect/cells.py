@@ -173,7 +173,11 @@ def _scan_text(text: str) -> TypedNumber | CellKind:
         answer = parts["end"] == ")" and parts["after"] and not vocabulary.is_unit(parts["after"])  # "(1) Never"
         return TEXT if answer else _formatted(parts)
     word = fold(text)
-    if word in vocabulary.MISSING or word.strip(vocabulary.CURRENCY_SIGNS + " ") == "-":
+    if (
+        word in vocabulary.MISSING
+        or word.rstrip("*†") in ("n/a", "na", "n.a.", "..")
+        or word.strip(vocabulary.CURRENCY_SIGNS + " ") == "-"
+    ):
         return MISSING
     if word.lstrip("+-") in ("inf", "infinity", "∞"):
         value = -math.inf if word[0] == "-" else math.inf

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from loadstone.errors import DataError
 from loadstone.locale import say
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import TypedNumber, readings, scans, text_of
+from loadstone.tables.detect.cells import TypedNumber, readings, scans, text_of, texts_of
 from loadstone.tables.detect.columns import ColumnEvidence
 from loadstone.tables.detect.long import year_columns
 from loadstone.tables.detect.misfits import adds_up
@@ -20,6 +21,7 @@ from loadstone.tables.detect.vocabulary import names_criteria
 LONGEST_HEADING = 3
 """A name of more words that has "indicator" among them is a question or a title."""
 MOST_CRITERIA, FEWEST_ALTERNATIVES = 25, 4
+_NUMBERED_CRITERION = re.compile(r"(?i)((?:[ck]rit[eé]r|критер)[^\W\d]*|[CKСК])[ _]?\d+")
 SCALES_APART = 3
 """Rows have scales of their own if their sizes differ so many times more than the cells within them."""
 
@@ -42,10 +44,19 @@ def _weighs_rows(columns: ColumnEvidence, j: int) -> bool:
 def _may_head_criteria(columns: ColumnEvidence, j: int) -> bool:
     """Whether a column is called "Indicator" or the like, in a wide table whose rows differ in scale."""
     name = columns.header.names[j]
-    if columns.label or not names_criteria(name) or len(name.split()) > LONGEST_HEADING:
+    if columns.label or not names_criteria(name) or len(name.split()) > LONGEST_HEADING or "alternat" in name.lower():
         return False
     wide = len(columns.numbers) > len(columns.sample(j)) > 1 and columns.distinct([j])
     return wide and _lie_in_rows(list(map(columns.sample, columns.numbers[:MOST_COLUMNS])))
+
+
+def _numbers_criteria(columns: ColumnEvidence, j: int) -> bool:
+    """Whether a label reads "Criterion 1", "Criterion 2" and so on; or C1, C2 under a header of A1, A2."""
+    texts, names = texts_of(columns.sample(j)[:MOST_CRITERIA]), columns.header.names
+    if columns.label or len(texts) < 2 or not (found := _NUMBERED_CRITERION.fullmatch(texts[0])):
+        return False
+    spelt_out = len(found[1]) > 1 or all(re.fullmatch(r"[AА]\d+", names[k]) for k in columns.numbers)
+    return spelt_out and all(map(_NUMBERED_CRITERION.fullmatch, texts)) and columns.distinct([j])
 
 
 def _are_written_by_row(columns: ColumnEvidence) -> bool:
@@ -87,6 +98,14 @@ def refuse_criteria_in_rows(columns: ColumnEvidence) -> None:
             'Column "{name}" seems to name criteria, and each row has a scale of its own. Read that layout with '
             '{--transpose}. If the rows are the alternatives, say so with {--label} "{name}".',
             name=names[heading],
+        )
+        raise DataError("turned-table", text, option="transpose")
+    for j in (j for j in columns.leading if _numbers_criteria(columns, j)):
+        text = say(
+            'The rows are called "{first}" and so on, so the criteria seem to be in rows. Read that layout with '
+            '{--transpose}. If the rows are the alternatives, say so with {--label} "{name}".',
+            first=text_of(columns.sample(j)[0]),
+            name=names[j],
         )
         raise DataError("turned-table", text, option="transpose")
     if _are_written_by_row(columns):

@@ -229,7 +229,8 @@ def _is_worked_below(cells: _Cells, first: NumberBlock, block: NumberBlock) -> b
     if names and (_has_same_rows(cells, first, block) or not set(names) <= set(cells.names(first))):
         return True
     titled = (cells.text[first.rows.stop : block.rows.start, cells.numeric(first)].sum(axis=1) == 1).any()
-    return (titled and _has_same_rows(cells, first, block)) or _is_copy(cells.matrix(first), cells.matrix(block))
+    same = _has_same_rows(cells, first, block) or np.array_equal(cells.matrix(first)[:, :1], cells.matrix(block)[:, :1])
+    return (titled and same) or _is_copy(cells.matrix(first), cells.matrix(block))
 
 
 def _continues(cells: _Cells, first: NumberBlock, block: NumberBlock) -> bool:

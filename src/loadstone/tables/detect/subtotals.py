@@ -26,6 +26,9 @@ END_ROWS = 12
 """A sum stands next to its run. In a short table, one among so many rows at either end may stand apart from it."""
 MOST_LEVELS = 6
 SAMPLE_ROWS = 200
+MOSTLY_DISTINCT = 0.9
+MOST_TWINS = 2
+"""A sum may stand twice in its column, where a region has just one part."""
 FEW_PARTS = (2, 3)
 
 
@@ -104,9 +107,12 @@ def _matches(block: Floats, steps: Floats, keys: Ints) -> dict[int, float]:
         sample = block[:SAMPLE_ROWS, telling]
         each = (steps[telling] + 2 * gaps[k, telling]) / (2 * _scatter(sample) * claimed[k, telling])
         distinct = 1 + (np.diff(np.sort(sample, axis=0), axis=0) > 0).sum(axis=0)
-        each = np.where(2 * distinct < len(sample), np.fmax(each, 1 / distinct), each).clip(1e-300, 1)
+        each = np.where(2 * distinct < len(sample), np.fmax(each, 1 / distinct), each)
+        ties = (np.abs(block[:, telling] - claimed[k, telling]) <= steps[telling]).sum(axis=0)
+        each = np.fmax(each, (ties - MOST_TWINS) / m).clip(1e-300, 1)  # a value that is common is soon met
         # A column that follows from others, as their sum does, is no further evidence.
         rank = np.linalg.matrix_rank(sample / steps[telling], tol=math.sqrt(len(sample)))
+        rank = min(rank, len(set(claimed[k, telling].tolist())))
         beside = start[k] == last[k] or stop[k] == first[k]
         tries = m * (2 if beside else END_ROWS) * length[k] * math.comb(n, len(telling))
         chance = tries * math.exp(rank * np.log(each).mean()) if rank > 1 else 1
@@ -129,6 +135,8 @@ def _matches_in_one(column: Floats, step: float, columns: int) -> dict[int, floa
             rates[int(first[k])] = 2 * (unit + 2 * gaps[k]) / run.std() / m
         elif gaps[k] < step / 2 and 1 < np.count_nonzero(run) == len(np.unique(run[run > 0])):
             rates[int(first[k])] = 2 * m * unit / run.mean()
+    if rates and len(np.unique(np.rint(column[column > 0] / step))) < MOSTLY_DISTINCT * np.count_nonzero(column):
+        return {}  # where rows repeat each other's values, sums meet them as readily
     best = sorted(rates, key=rates.__getitem__)
     # So many matches, each at least so close, among the number that chance would give.
     logs = [k * math.log(rates[i]) - math.lgamma(k + 1) for k, i in enumerate(best, 1)]

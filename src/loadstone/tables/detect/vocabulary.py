@@ -54,7 +54,7 @@ _COSTS = words_in(
     """min minimum minimise minimize minimisation minimization cost costs nonbeneficial non_beneficial non_benefit
     negative lower lower_is_better less_is_better smaller_is_better maliyet enk enaz en_az en_küçük minimizasyon negatif
     trošak troškovi troškovni rashod rashodni minimizacija negativan мин минимум минимизация затраты издержки затратный
-    дестимулятор minimasi biaya costo coste custo coût kosten koszt destymulanta minimizar 成本型 负向"""
+    дестимулятор мін minimasi biaya costo coste custo coût kosten koszt destymulanta minimizar 成本型 负向"""
 )
 _BENEFITS = words_in(
     """max maximum maximise maximize maximisation maximization benefit benefits beneficial profit positive higher
@@ -160,7 +160,7 @@ _CRITERIA_WORDS = re.compile(
 )
 _YEARS = words_in(
     "year years yr fy fiscal_year time yıl yılı yıllar sene godina godine god год годы года jahr année annee año anno "
-    "ano rok tahun 年 年份 年度"
+    "ano rok év leto tahun 年 年份 年度"
 )
 _DATE_PARTS = words_in(
     "quarter month week day çeyrek ay hafta gün kvartal mjesec sedmica dan квартал месяц неделя день"

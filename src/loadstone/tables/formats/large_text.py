@@ -192,7 +192,8 @@ class TextPart:
         if parsed.odd:
             lines = block.split(b"\n")
             odd = list(text_grid(b"".join(lines[i] + b"\n" for i in parsed.odd).decode(), self.separator).rows)
-            if len(odd) != len(parsed.odd):
+            wrapped = (lines[i].count(b'"') > 2 and lines[i].startswith(b'"') for i in parsed.odd)
+            if len(odd) != len(parsed.odd) or any(wrapped):  # a line that was saved as one cell has its numbers yet
                 return None
         places = CellGrid((), "text", None, row, range(line, line + m), file=self.name)
         labels = parsed.labels

@@ -181,6 +181,12 @@ def _between_expanses(text: str, separator: str) -> Iterator[tuple[str, int]]:
     yield text[start:], 0
 
 
+def _unwrapped(row: list[str], separator: str) -> list[str]:
+    """The cells of a line of data that a spreadsheet saved as one cell, since it held quotation marks."""
+    cells: list[str] = next(_reader(row[0], separator), row) if "\n" not in row[0] else row
+    return cells if 2 * sum(isinstance(scan(cell), TypedNumber) for cell in cells) > max(len(cells), 2) else row
+
+
 def text_grid(
     text: str, separator: str, first: int = 0, line: int = 1, file: str | None = None, whole: bool = True
 ) -> CellGrid:
@@ -209,6 +215,8 @@ def text_grid(
         raise DataError("open-quote", words)
     if whole and rows and not rows[-1] and text.removesuffix("\x1a").endswith("\n"):
         rows.pop()
+    if separator != " " and '""' in text:
+        rows = [_unwrapped(row, separator) if len(row) == 1 else row for row in rows]
     if separator == " ":
         rows = [row[:-1] if row[-1:] == [""] else row for row in rows]
     return CellGrid(rows, "text", "." if separator == "," else None, first, lines[: len(rows) + 1], file=file)

@@ -13,11 +13,11 @@ from loadstone.documents.report import worked
 from loadstone.documents.report.outline import document
 from loadstone.documents.writers import formulas
 from loadstone.documents.writers.html import fragment
-from loadstone.methods import STEPS, Step, aggregation, preparation, scaling, weighting
+from loadstone.methods import STEPS, Step, aggregation, preparation, scaling, weight_formulas
 
 COMPARED = {
     step.key
-    for module in (aggregation, preparation, scaling, weighting)
+    for module in (aggregation, preparation, scaling, weight_formulas)
     for step in vars(module).values()
     if isinstance(step, Step)
 } | {"pairwise"}

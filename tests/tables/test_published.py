@@ -419,3 +419,9 @@ def test_rows_that_are_numbered_as_criteria_ask_to_be_turned(down, across, read,
 def test_the_same_years_again_under_a_title_are_another_table(refusal):
     new, used = (RATES[rows].set_axis(range(2011, 2021)).to_csv(header=False) for rows in (slice(10), slice(10, 20)))
     assert refusal(f"Year,A,B,C\nNew,,,\n{new}Used,,,\n{used}").choices[0] == "A1:D12"
+
+
+def test_a_country_whose_own_code_is_a_groups_elsewhere(read):
+    codes = {"ALB": "Albania", "AUT": "Austria", "BEL": "Belgium", "ECA": "Ecuador", "FRA": "France", "ITA": "Italy"}
+    keys = pd.MultiIndex.from_tuples([*codes.items(), ("PER", "Peru"), ("HPC", "Poor and indebted")])
+    assert read(RATES[:8].set_axis(keys).to_csv(index_label=["Code", "Name"])).rows[3::3] == ["ECA Ecuador", "PER Peru"]

@@ -26,7 +26,7 @@ from loadstone.errors import DataError
 from loadstone.findings import Finding, note, warning
 from loadstone.locale import Text, Words, count, joined, listed, quoted, render, say
 from loadstone.methods import components as steps
-from loadstone.methods.weighting import HIERARCHY
+from loadstone.methods.weight_formulas import HIERARCHY
 from loadstone.numerics.arrays import Floats
 from loadstone.numerics.retention import kaiser
 from loadstone.results.labelled import Table, Vector

@@ -21,7 +21,7 @@ from loadstone.locale import say
 from loadstone.methods import components as steps
 from loadstone.methods.correlation import DECOMPOSE, ESTIMATORS, SPEARMAN, STANDARDISE
 from loadstone.methods.preparation import POLICIES
-from loadstone.methods.weighting import HIERARCHY
+from loadstone.methods.weight_formulas import HIERARCHY
 from loadstone.numerics import permutation
 from loadstone.numerics.arrays import Floats, Ints, ratio
 from loadstone.numerics.gaps import pair_moments, present_means

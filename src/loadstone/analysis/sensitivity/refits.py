@@ -20,7 +20,7 @@ from loadstone.analysis.weights.levels import Weigher
 from loadstone.errors import DataError
 from loadstone.methods.correlation import DECOMPOSE
 from loadstone.methods.retention import KAISER
-from loadstone.methods.weighting import OECD
+from loadstone.methods.weight_formulas import OECD
 from loadstone.numerics import nearby
 from loadstone.numerics.arrays import Floats, Ints, Mask
 from loadstone.numerics.leading import leading

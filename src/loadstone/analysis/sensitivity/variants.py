@@ -18,7 +18,8 @@ from loadstone.findings import Finding, note
 from loadstone.locale import Words, count, joined, listed, say
 from loadstone.methods.correlation import DECOMPOSE
 from loadstone.methods.retention import KAISER
-from loadstone.methods.weighting import OECD, WEIGHTINGS
+from loadstone.methods.weight_formulas import OECD
+from loadstone.methods.weighting import WEIGHTINGS
 from loadstone.numerics import nearby
 from loadstone.numerics.arrays import Floats, Ints
 from loadstone.numerics.spectrum import Spectrum

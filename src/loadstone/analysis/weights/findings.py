@@ -10,7 +10,8 @@ from loadstone.analysis.weights.levels import Level, level_at
 from loadstone.findings import Finding, merged, note, warning
 from loadstone.locale import Words, joined, listed, say
 from loadstone.methods.retention import KAISER
-from loadstone.methods.weighting import COMMUNALITY, ENTROPY, ON_MINMAX, WeightingMethod
+from loadstone.methods.weight_formulas import COMMUNALITY, ENTROPY
+from loadstone.methods.weighting import ON_MINMAX, WeightingMethod
 from loadstone.numerics.redundancy import NEAR_DUPLICATE, near_duplicates
 
 NEAR_ONE = 0.1

@@ -16,7 +16,8 @@ from loadstone.analysis.weights.declared import directions_of, known_signs, own_
 from loadstone.errors import DataError
 from loadstone.locale import Flag, quoted, say
 from loadstone.methods.correlation import DECOMPOSE
-from loadstone.methods.weighting import HIERARCHY, Members, WeightingMethod
+from loadstone.methods.weight_formulas import HIERARCHY
+from loadstone.methods.weighting import Members, WeightingMethod
 from loadstone.numerics.arrays import Floats, Ints, ratio
 from loadstone.numerics.moments import Moments
 from loadstone.numerics.schemes import unit_sum

@@ -17,7 +17,8 @@ from loadstone.errors import DataError
 from loadstone.findings import Finding
 from loadstone.locale import Words, joined, quoted, say
 from loadstone.methods.correlation import DECOMPOSE, component_names, shown_matrix, shown_spectrum
-from loadstone.methods.weighting import EFFECTIVE, HIERARCHY, WeightingMethod
+from loadstone.methods.weight_formulas import EFFECTIVE, HIERARCHY
+from loadstone.methods.weighting import WeightingMethod
 from loadstone.methods.worked import CRITERION, Exhibit, Role, Shown, Worked
 from loadstone.numerics.arrays import Floats
 from loadstone.numerics.moments import correlations

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
@@ -220,6 +220,11 @@ def beyond_groups(labels: Sequence[str], groups: Collection[str]) -> list[str]:
     run = list(takewhile(lambda label: not _is_country(label.partition(",")[0], _atlas("en")), reversed(labels)))
     known = [at for at, label in enumerate(run) if label in groups]
     return run[: known[0]] if len(known) >= FEWEST_COUNTRIES and len(run) < len(labels) / 4 else []
+
+
+def is_own_code(code: str, labels: Iterable[str]) -> bool:
+    """Whether a group's code is a publisher's own for the country that another of the row's labels names."""
+    return code in _CODES and any(bare(label) in _atlas("en").countries for label in labels)
 
 
 def is_world(label: str) -> bool:

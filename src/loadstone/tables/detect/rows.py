@@ -135,8 +135,12 @@ def _is_small(values: Matrix, i: int) -> bool:
     return bool(amounts.any() and (near[-1] < middle)[amounts].all())
 
 
+def _labels_of(labels: Sequence[LabelColumn], i: int) -> Iterator[str]:
+    return (label_texts(column[i : i + 1])[0] for column in labels)
+
+
 def _name(labels: Sequence[LabelColumn], i: int) -> str:
-    return " ".join(filter(None, (label_texts(column[i : i + 1])[0] for column in labels)))
+    return " ".join(filter(None, _labels_of(labels, i)))
 
 
 def _misfits(values: Matrix, labels: Sequence[LabelColumn], before: Floats | None) -> Iterator[tuple[int, Verdict]]:
@@ -293,7 +297,8 @@ def verdicts(
             rows = np.delete(np.arange(len(values)), [*named, *found])
             sums = list(_subtotals(values, labels, rows))
             for column in filter(_is_worded, labels):
-                add(_places(values, column, bool(named or sums)))
+                areas = _places(values, column, bool(named or sums))
+                add((i, own) for i, own in areas if not places.is_own_code(own.label, _labels_of(labels, i)))
             add(iter(sums))
             for column in labels:
                 add(_coded_areas(column))

@@ -14,7 +14,7 @@ from loadstone.documents.writers.workbook.sheets import Area, Sheet
 from loadstone.documents.writers.workbook.statistics import Statistics
 from loadstone.locale import Words, say
 from loadstone.methods import Step
-from loadstone.methods import weighting as steps
+from loadstone.methods import weight_formulas as steps
 from loadstone.methods.correlation import component_names
 from loadstone.methods.worked import COMPONENT
 from loadstone.numerics.schemes import varimax

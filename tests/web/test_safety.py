@@ -127,7 +127,7 @@ def test_the_limits_are_stated_and_kept(visitor, monkeypatch):
     assert "up to 20 MB" in refusal("big.csv", bytes(limits.UPLOAD_BYTES + 1))
     assert "up to 20 MB" in refusal("bigger.csv", bytes(limits.UPLOAD_BYTES + 100_000))
     assert "up to 1,000 columns" in refusal("wide.csv", b"\n".join([b",".join([b"1"] * 1001)] * 1001))
-    assert "3,000,000 cells" in refusal("long.csv", b"a,b,c,d,e\n" + b"1,5,3,8,2\n7,2,9,4,4\n3,3,1,6,9\n" * 260_000)
+    assert "5,000,000 cells" in refusal("long.csv", b"a,b,c,d,e\n" + b"1,5,3,8,2\n7,2,9,4,4\n3,3,1,6,9\n" * 430_000)
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 2_000_000)
     assert "unpacks to more than 2 MB" in refusal("packed.csv.gz", gzip.compress(TABLE * 60_000))
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:

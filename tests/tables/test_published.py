@@ -425,3 +425,8 @@ def test_a_country_whose_own_code_is_a_groups_elsewhere(read):
     codes = {"ALB": "Albania", "AUT": "Austria", "BEL": "Belgium", "ECA": "Ecuador", "FRA": "France", "ITA": "Italy"}
     keys = pd.MultiIndex.from_tuples([*codes.items(), ("PER", "Peru"), ("HPC", "Poor and indebted")])
     assert read(RATES[:8].set_axis(keys).to_csv(index_label=["Code", "Name"])).rows[3::3] == ["ECA Ecuador", "PER Peru"]
+
+
+def test_multiples_of_one_column_are_no_evidence_of_a_worked_row(read):
+    table = pd.DataFrame(np.outer([110, 325, 470, 360], [1, 2, 3, 5, 7]), TOWNS[:4], list("vwxyz"))  # 470 − 110
+    assert len(read(table.to_csv()).rows) == 4

@@ -34,7 +34,10 @@ def _chance_of_statistic(row: Floats, block: Floats, statistics: Floats, steps: 
         return 1
     room = np.fmax(np.ptp(block, axis=0), np.abs(row - block.mean(axis=0)))
     whole = np.where(np.abs(row / steps - np.rint(row / steps)) < 1e-6, steps, 0)
-    return float(len(statistics) * np.fmin(1, 2 * np.fmax(2 * slack, whole) / room).prod())
+    each = np.fmin(1, 2 * np.fmax(2 * slack, whole) / room).clip(1e-300)
+    # Columns that follow from each other agree in all or none.
+    rank = np.linalg.matrix_rank((block - block.mean(axis=0)) / np.where(room > 0, room, 1), tol=1e-9)
+    return float(len(statistics) * np.exp(rank * np.log(each).mean()))
 
 
 def _chance_of_extremes(row: Floats, block: Floats, steps: Floats) -> float:

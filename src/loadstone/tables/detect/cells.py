@@ -152,6 +152,11 @@ def scans(cells: Sequence[Any]) -> list[TypedNumber | CellKind]:
     return list(map(_scan_text if set(map(type, cells)) == {str} else scan, cells))
 
 
+def numbers_among(cells: Sequence[Any]) -> list[float]:
+    """The values of those cells that hold numbers, under whichever decimal mark reads them."""
+    return [kind.either for kind in scans(cells) if isinstance(kind, TypedNumber)]
+
+
 @lru_cache(maxsize=1 << 15)
 def _scan_text(text: str) -> TypedNumber | CellKind:
     if simple := _SIMPLE.fullmatch(text):

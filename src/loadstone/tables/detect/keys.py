@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import BLANK, MISSING, TypedNumber, scan, text_of
+from loadstone.tables.detect.cells import BLANK, MISSING, TypedNumber, numbers_among, scan, text_of
 
 FEWEST_COUNTED = 5
 """So many numbers that go up one by one are a count, whatever they are called."""
@@ -130,7 +130,7 @@ def _numbers_pairs(values: Sequence[int]) -> bool:
 
 def _are_periods(cells: Sequence[Any]) -> bool:
     """Whether numbers such as 2012.03 or 2012.1 go through the months or quarters in turn, and into another year."""
-    numbers = [kind.either for kind in map(scan, cells[:FEWEST_RANKED]) if isinstance(kind, TypedNumber)]
+    numbers = numbers_among(cells[:FEWEST_RANKED])
     if len(numbers) < FEWEST_COUNTED or not all(map(_is_dated, numbers)) or len(set(map(int, numbers))) < 2:
         return False
     for periods, scale in ((12, 100), (4, 10)):
@@ -191,12 +191,12 @@ def use_of(name: str, cells: Sequence[Any], values: Sequence[int], around: Surro
 
 
 def _rises(cells: Sequence[Any]) -> bool:
-    numbers = [kind.either for kind in map(scan, cells) if isinstance(kind, TypedNumber)]
+    numbers = numbers_among(cells)
     return numbers == sorted(numbers)
 
 
 def _are_mostly_whole(cells: Sequence[Any]) -> bool:
-    numbers = [kind.either for kind in map(scan, cells) if isinstance(kind, TypedNumber)]
+    numbers = numbers_among(cells)
     return sum(number % 1 == 0 for number in numbers) > MOSTLY_WHOLE * len(numbers)
 
 

@@ -25,7 +25,7 @@ _DISTRICTS = words_in(
 
 
 def _is_central(values: Floats, i: int) -> bool:
-    """Whether a row lies near the middle of every column, or is the largest in it by far, as a sum is."""
+    """Whether a row lies near the middle of every column, or near the sum of the other rows."""
     others = np.delete(values, i, axis=0)
     known = np.isfinite(others).sum(axis=0)
     sides = np.fmin((others < values[i]).sum(axis=0), (others > values[i]).sum(axis=0))

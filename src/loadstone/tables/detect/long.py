@@ -158,13 +158,16 @@ def _names_places(name: str) -> bool:
     return vocabulary.bare(name).removesuffix(" name").removesuffix(" code").rpartition(" ")[2] in _PLACES
 
 
+def _holds_flags(name: str) -> bool:
+    return not _FLAGS.isdisjoint(vocabulary.words_of(name))
+
+
 def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[str]) -> int | None:
     """The column that names the alternatives: it crosses the criteria, and makes most cells with them."""
     sizes = {}
     for j, factor in factors.items():
         timed = factor.holds_periods or vocabulary.name_kind(names[j]) == "year"
-        flags = _FLAGS.intersection(vocabulary.words_of(names[j]))
-        if len(factor.texts) > 1 and factor.filled > MOSTLY and not (timed or flags):
+        if len(factor.texts) > 1 and factor.filled > MOSTLY and not (timed or _holds_flags(names[j])):
             kinds = list(map(scan, factor.texts[:200]))
             whole = all(kind.either % 1 == 0 for kind in kinds if isinstance(kind, TypedNumber))
             cells, least = distinct(factor.codes, criteria.codes), min(REPEATS, len(criteria.texts))
@@ -291,7 +294,7 @@ def _naming_criteria(
 ) -> list[int]:
     """The columns that may name the criteria, the likeliest first. `others` hold measures besides the `values`."""
     factors = {j: factor for j, factor in factors.items() if len(factor.texts) > 1 and factor.filled > MOSTLY}
-    factors = {j: factor for j, factor in factors.items() if _FLAGS.isdisjoint(vocabulary.words_of(names[j]))}
+    factors = {j: factor for j, factor in factors.items() if not _holds_flags(names[j])}
     by_years = len(values) > 1
     valued = not by_years and names_values(names[next(iter(values))])
     if not factors or (len(factors) > MOST_KEYS and not (by_years or valued)):

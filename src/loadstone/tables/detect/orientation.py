@@ -11,7 +11,7 @@ import numpy as np
 from loadstone.errors import DataError
 from loadstone.locale import say
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import TypedNumber, readings, scans, text_of, texts_of
+from loadstone.tables.detect.cells import numbers_among, readings, text_of, texts_of
 from loadstone.tables.detect.columns import ColumnEvidence
 from loadstone.tables.detect.long import year_columns
 from loadstone.tables.detect.misfits import adds_up
@@ -37,7 +37,7 @@ def _weighs_rows(columns: ColumnEvidence, j: int) -> bool:
     """Whether a column is called weights, and its cells add up to 1 or exactly to 100."""
     if len(columns.numbers) > MOST_COLUMNS or vocabulary.summary(columns.header.names[j]) != ("weights", True):
         return False
-    numbers = [kind.either for kind in scans(columns.sample(j)) if isinstance(kind, TypedNumber)]
+    numbers = numbers_among(columns.sample(j))
     return len(numbers) > 2 and min(numbers) >= 0 and (sum(numbers) == 100 or (sum(numbers) < 2 and adds_up(numbers)))
 
 

@@ -209,8 +209,9 @@ def outsiders(
             found |= dict.fromkeys(derived.logarithms(values), "copy")
             found |= dict.fromkeys(derived.lags(values, [k for k, own in enumerate(words) if "lag" in own]), "score")
             rest = [k for k in range(len(columns)) if k not in found]
-            blended, copies = derived.blends(values[:, rest], [at for at, k in enumerate(rest) if k in scores])
-            blended = blended or derived.means(values[:, rest], [at for at, k in enumerate(rest) if k in scores])
+            remaining, suspects = values[:, rest], [at for at, k in enumerate(rest) if k in scores]
+            blended, copies = derived.blends(remaining, suspects)
+            blended = blended or derived.means(remaining, suspects)
             found |= {rest[at]: "score" for at in blended}
             found |= {rest[at]: "copy" for at in copies}
         found |= dict.fromkeys(_period_dummies(values, (head(j, rows)[:rows] for j in keys)), "key")

@@ -179,6 +179,17 @@ def test_numbers_of_pairs_and_saved_predictions(more, refusal):
     assert refusal(text(SECTORS | more)).choices == tuple(more)
 
 
+@pytest.mark.parametrize("amounts", [[19, 5, 3, 10, 1], [14, 35, 8, 22, 41, 12, 22]], ids=["sum", "mean"])
+def test_a_chance_match_in_columns_that_move_as_one_loses_no_row(amounts, read, refusal):
+    names = ["Alder", "Birch", "Cedar", "Elm", "Fir", "Hazel", "Larch"]
+    lines = [
+        f"{name},{amount * 1.25},{amount * 3.75},{amount * 6}" for name, amount in zip(names, amounts, strict=False)
+    ]
+    table = "\n".join(["Name,Width,Height,Depth", *lines])
+    (asked,) = refusal(table).choices
+    assert len(read(table, keep_row=[asked]).rows) == len(amounts)
+
+
 def test_multiples_of_one_column_are_no_evidence_of_a_sum(read):
     columns = {f"C{factor}": PARTS[:, 0] * factor for factor in (2, 3, 5)}
     assert read(text(columns)).columns == list(columns)

@@ -130,6 +130,16 @@ def confirms(row: Suspect, others: Tally) -> bool:
     return bool(2 * agrees.sum() > len(values) if row.position is None and not row.doubt else agrees.all())
 
 
+def move_as_one(sample: Floats | None) -> bool:
+    """Whether all columns are linear functions of one, so that a match in each is no more than a match in one."""
+    if sample is None or len(rows := sample[np.isfinite(sample).all(axis=1)]) < 3:
+        return False
+    with np.errstate(all="ignore"):
+        shapes = np.abs(rows - rows[0])
+        shapes = (shapes / shapes.max(axis=0))[:, shapes.any(axis=0)]
+    return bool(np.allclose(shapes, shapes[:, :1], rtol=0, atol=1e-6))
+
+
 def sums_the_rest(row: Suspect, whole: Tally) -> bool:
     """Whether a row of any name is the sum of all other rows in `whole`, or their mean if it has no name."""
     filled = np.isfinite(row.values)

@@ -14,6 +14,7 @@ from loadstone.tables.detect.summaries import (
     Tally,
     averages_the_rest,
     confirms,
+    move_as_one,
     nearly_sums_the_rest,
     pooled,
     sums_the_rest,
@@ -143,7 +144,10 @@ def _summaries(ledger: Ledger, reading: Reading) -> tuple[list[Suspect], list[Su
     means = [row for row in ends if any(averages_the_rest(row, run, ledger.sample) for run in readings(whole))]
     near = [row for row in others if any(nearly_sums_the_rest(row, run) for run in readings(whole))]
     if sums or means:
-        return found + (sums or means)[:1], doubted
+        row = (sums or means)[0]
+        if row.nameless or not move_as_one(ledger.sample):
+            return [*found, row], doubted
+        return found, [*doubted, row._replace(doubt="subtotal" if sums else "worked")]
     return found, doubted + [row._replace(doubt="subtotal") for row in near[:1]]
 
 

@@ -120,7 +120,10 @@ def _is_numbered_like(name: str, neighbour: str) -> bool:
 
 
 def thresholds(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> list[int]:
-    """The rows with the letters of an outranking method's settings, if there are small thresholds q and p."""
+    """The rows with the letters of an outranking method's settings, if there are small thresholds q and p.
+
+    Where a label gives each row's kind, every row of another kind than the first goes with them.
+    """
     with np.errstate(all="ignore"):
         small = (ends < np.fmax.reduce(sample) - np.fmin.reduce(sample)).all(axis=1) & (ends >= 0).all(axis=1)
     if small.sum() < 2:
@@ -128,7 +131,11 @@ def thresholds(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> l
     letters = {name_of(i).rpartition(" ")[2].lower().removesuffix("j"): i for i in range(len(ends))}
     if "o" in letters or "r" in letters or not all(own in letters and small[letters[own]] for own in "qp"):
         return []
-    return [letters[own] for own in "qpvswf" if own in letters]
+    settings = [letters[own] for own in "qpvswf" if own in letters]
+    kinds = [name_of(i).rpartition(" ")[0] for i in range(len(ends))]
+    if kinds[0] and kinds[letters["q"]] == kinds[letters["p"]] != kinds[0] == kinds[1]:
+        settings += [i for i, kind in enumerate(kinds) if kind and kind != kinds[0]]  # profiles of classes
+    return settings
 
 
 def misfits(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> dict[int, Misfit]:

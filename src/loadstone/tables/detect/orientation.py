@@ -4,24 +4,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from string import digits
 from typing import Any
 
 import numpy as np
 
 from loadstone.errors import DataError
 from loadstone.locale import Words, joined, say
+from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import places, vocabulary
 from loadstone.tables.detect.cells import numbers_among, readings, text_of, texts_of
 from loadstone.tables.detect.columns import ColumnEvidence
 from loadstone.tables.detect.factors import year_columns
-from loadstone.tables.detect.misfits import adds_up
+from loadstone.tables.detect.misfits import WEIGHT_SLACK, adds_up, misfits, thresholds
 from loadstone.tables.detect.outsiders import MOST_COLUMNS
+from loadstone.tables.detect.row_scales import row_scales
 from loadstone.tables.detect.vocabulary import names_criteria
 
 LONGEST_HEADING = 3
 """A name of more words that has "indicator" among them is a question or a title."""
+MOST_DIRECTED = 2
+"""More columns of arrows or signs than this show trends."""
+FEW_CRITERIA = 5
+"""Among more rows than this, one at the end that is unlike the others says nothing about them."""
 MOST_CRITERIA, FEWEST_ALTERNATIVES = 25, 4
-_NUMBERED_CRITERION = re.compile(r"(?i)((?:[ck]rit[eé]r|критер)[^\W\d]*|[CKСК])[ _]?\d+")
+_NUMBERED_CRITERION = re.compile(r"(?i)((?:[ck]r[iy]t[eé]r|критер)[^\W\d]*|[CKСК])[ _]?\d+")
 _NUMBERED_ALTERNATIVE = re.compile(
     r"(?i)(alt|alternat[^\W\d]+|option|opci[oó]n|opcija|seçenek|supplier|vendor|candidate|tedarikçi|dobavljač"
     r"|proveedor|fornecedor|вариант|альтернатива|поставщик|方案)[ _.]*(\d+|[^\W\d])"
@@ -39,8 +46,10 @@ _USUAL_CRITERIA = vocabulary.words_in(
     kualitas pelayanan precio costo calidad preço custo qualidade prix coût qualité preis kosten qualität koszt jakość
     价格 成本 质量"""
 )
-SCALES_APART = 3
-"""Rows have scales of their own if their sizes differ so many times more than the cells within them."""
+_FIRST_LETTER = re.compile(r"[AaА] ?\d+\b")
+_VARIABLE = re.compile(r"[^\W\d]{1,3} ?\d+(?<![AaА]\d)")
+_BRACKET = re.compile(r"[(\[]([^()\[\]]*[^\W\d_][^()\[\]]*|[%$€£₺₽])[)\]]$")
+_WEIGHT_IN_NAME = re.compile(r"[^\W\d_].*?[ :=(\[](0[.,]\d+|\d\d? ?%)[)\]]?$")
 
 
 def _lie_in_rows(columns: Sequence[Sequence[Any]]) -> bool:
@@ -102,18 +111,64 @@ def _reads_like_criteria(columns: ColumnEvidence, j: int) -> bool:
     return plain > 0 and len(usual) >= max(2, len(texts) / 4) and not headed and not year_columns(header)
 
 
+def _is_series(names: Sequence[str]) -> bool:
+    """Whether names differ only in the number that ends them, as "Phone 1" and "Phone 2" do, or start with A1, A2."""
+    stems = {name.rstrip(digits) for name in names if name[-1:].isdigit()}
+    return all(map(_FIRST_LETTER.match, names)) or (len(stems) == 1 and all(name[-1:].isdigit() for name in names))
+
+
+def _is_marked(name: str) -> bool:
+    """Whether a name has a criterion's number, its unit or one of the usual words in it."""
+    bracket = _BRACKET.search(name)
+    if bracket and (vocabulary.is_unit(bracket[1]) or _NUMBERED_CRITERION.fullmatch(bracket[1])):
+        return True
+    return bool(_NUMBERED_CRITERION.match(name)) or not _USUAL_CRITERIA.isdisjoint(vocabulary.words_of(name)[:1])
+
+
+def _are_named_by_row(labels: Sequence[str], header: Sequence[str], apart: bool) -> bool:
+    """Whether the labels read like criteria and the header does not. Less will do if the rows' scales lie `apart`."""
+    marked = sum(map(_is_marked, labels))
+    if not (marked or apart) or any(map(_is_marked, header)):
+        return False
+    if apart:
+        return marked > 0 or (all(map(_FIRST_LETTER.match, header)) and not _is_series(labels))
+    return marked == len(labels) and _is_series(header) and not _VARIABLE.fullmatch(header[0])
+
+
+def _ordinary_rows(labels: Sequence[str], values: Floats) -> list[int]:
+    """The rows that are neither summaries nor a method's weights, directions and thresholds."""
+    named = [i for i, label in enumerate(labels) if (guess := vocabulary.summary(label)) and guess[0] != "weights"]
+    odd = misfits(values, values, labels.__getitem__)
+    settings = [i for i, kind in odd.items() if kind != "apart" or len(labels) > FEW_CRITERIA]
+    settings += [i for i, label in enumerate(labels) if vocabulary.summary(label) and adds_up(values[i].tolist())]
+    return sorted(set(range(len(labels))) - {*named, *settings, *thresholds(values, values, labels.__getitem__)})
+
+
 def _are_written_by_row(columns: ColumnEvidence) -> bool:
-    """Whether some rows are in whole numbers and others in fractions, each on its own scale, in a short table."""
-    if not (columns.leading and FEWEST_ALTERNATIVES <= len(columns.numbers) <= MOST_COLUMNS) or columns.label:
+    """Whether each row of a short table has a scale of its own, and digits or a name to go with it."""
+    if columns.label or columns.header.bare or not 2 < len(columns.numbers) <= MOST_COLUMNS:
         return False
-    if not 2 < len(columns.sample(columns.leading[0])) <= MOST_CRITERIA or year_columns(columns.header.names):
+    header = [columns.header.names[j] for j in columns.numbers]
+    if not 2 < (height := len(columns.sample(columns.numbers[0]))) <= MOST_CRITERIA or year_columns(header):
         return False
+    worded = [texts_of(columns.sample(j)) for j in columns.leading if columns.is_mostly_text(j)]
+    if not (worded or columns.numbers[0] in columns.header.unnamed):
+        return False
+    labels = [" ".join(filter(None, texts)) for texts in zip(*worded, strict=True)] or [""] * height
     values = readings(list(map(columns.sample, columns.numbers)))[0]
-    if not (np.isfinite(values) & (values > 0)).all():
-        return False
-    fractions, sizes = (values % 1 > 0).mean(axis=1), np.log(values)
-    written = np.count_nonzero(fractions == 0) > 1 and fractions.max() > 0.5
-    return bool(written and sizes.mean(axis=1).std() > SCALES_APART * sizes.std(axis=1).mean())
+    if (scales := row_scales(values)).apart:
+        if _is_series(labels[1:-1]) and len(labels) > 3 and not any(map(_is_marked, labels)):
+            return False
+        rows = _ordinary_rows(labels, values)
+        labels, scales = [labels[i] for i in rows], row_scales(values[rows])
+    return (scales.written or _are_named_by_row(labels, header, scales.apart)) and not places.are_countries(labels)
+
+
+def _carry_weights(columns: ColumnEvidence, j: int) -> bool:
+    """Whether each label ends in a fraction, and these add up to 1, as "Price (0.4)" and "Range: 0.6" do."""
+    ends = [_WEIGHT_IN_NAME.search(text) for text in texts_of(columns.sample(j)[:MOST_CRITERIA])]
+    weights = numbers_among([end[1] for end in ends if end])
+    return not columns.label and 2 < len(weights) == len(ends) and abs(sum(weights) - 1) <= WEIGHT_SLACK
 
 
 def _compares_countries(columns: ColumnEvidence) -> bool:
@@ -137,35 +192,40 @@ def _carry_units(columns: ColumnEvidence, j: int) -> bool:
     return _lie_in_rows(list(map(columns.sample, columns.numbers)))
 
 
-def _signs_in_labels(columns: ColumnEvidence) -> Iterator[tuple[int, Words]]:
+def _signs_in_labels(columns: ColumnEvidence) -> Iterator[tuple[int | None, Words]]:
     """Each label that may name criteria, and what says so."""
     for j in (j for j in columns.leading if _may_head_criteria(columns, j)):
         name = columns.header.names[j]
         yield j, say('Column "{name}" seems to name criteria, and each row has a scale of its own.', name=name)
     for j in columns.leading:
-        if _numbers_criteria(columns, j) or _reads_like_criteria(columns, j) or _carry_units(columns, j):
+        if any(sign(columns, j) for sign in (_numbers_criteria, _reads_like_criteria, _carry_units, _carry_weights)):
             first = text_of(columns.sample(j)[0])
             yield j, say('The rows are called "{first}" and so on, so the criteria seem to be in rows.', first=first)
     if _compares_countries(columns):
         yield columns.leading[0], say("The columns are countries, so the criteria seem to be in rows.")
     if _are_written_by_row(columns):
-        yield (
-            columns.leading[0],
-            say("Each row has a scale and decimals of its own, so the criteria seem to be in rows."),
+        sign = say(
+            "The scales, decimals or names of the rows are those of criteria, so the criteria seem to be in rows."
         )
+        yield next(iter(columns.leading), None), sign
+
+
+def _holds_directions(columns: ColumnEvidence, j: int) -> bool:
+    texts = list(filter(None, map(text_of, columns.sample(j)[:50])))
+    return len(texts) > 1 and all(map(vocabulary.direction, texts))
 
 
 def refuse_criteria_in_rows(columns: ColumnEvidence) -> None:
     """Ask for `transpose` if a column, or the way in which the rows are written, shows each row to be a criterion."""
     names = columns.header.names
-    for j in columns.leading + columns.later:
-        texts = list(filter(None, map(text_of, columns.sample(j)[:50])))
-        if len(texts) > 1 and all(map(vocabulary.direction, texts)):
+    directed = [j for j in columns.leading + columns.later if _holds_directions(columns, j)]
+    for j in directed if len(directed) <= MOST_DIRECTED else ():
+        if not any(places.are_countries(texts_of(columns.sample(k)[:50])) for k in columns.leading):
             text = say(
                 'Column "{name}" holds directions such as "{example}", so the criteria seem to be in rows. '
                 "Read that layout with {--transpose}, or leave the column out with {--exclude}.",
                 name=names[j],
-                example=texts[0],
+                example=next(filter(None, texts_of(columns.sample(j)))),
             )
             raise DataError("criteria-in-rows", text, option="transpose")
     headed = any(_heads_criteria(names[k]) for k in columns.leading) and not columns.label
@@ -174,9 +234,14 @@ def refuse_criteria_in_rows(columns: ColumnEvidence) -> None:
         text = say('Column "{name}" holds weights, so the criteria seem to be in rows.', name=names[j])
         advice = say("Read that layout with {--transpose}, or leave the column out with {--exclude}.")
         raise DataError("turned-table", joined([text, advice]), option="transpose")
-    for j, sign in _signs_in_labels(columns):
+    for label, sign in _signs_in_labels(columns):
         advice = say(
-            'Read that layout with {--transpose}. If the rows are the alternatives, say so with {--label} "{name}".',
-            name=names[j],
+            'Read that layout with {--transpose}. If the columns are the criteria, say so with {--criteria} "*".'
         )
+        if label is not None:
+            advice = say(
+                "Read that layout with {--transpose}. If the rows are the alternatives, say so with {--label} "
+                '"{name}".',
+                name=names[label],
+            )
         raise DataError("turned-table", joined([sign, advice]), option="transpose")

@@ -4,11 +4,16 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
+from itertools import groupby
 
 from loadstone.errors import DataError, UnknownNameError
 from loadstone.locale import Words, joined, quoted, say
+
+LONG_LIST, FEWEST_ABRIDGED, MOST_PATTERNS = 200, 4, 20
+"""In a list of more letters than the first, a pattern or a range stands for at least so many names."""
 
 
 def fold(name: str) -> str:
@@ -110,3 +115,23 @@ def _unknown(name: str, available: Sequence[str], option: Words) -> DataError:
     if close:
         parts.append(say('Did you mean "{name}"?', name=close[0]))
     return UnknownNameError("unknown-name", joined(parts), choices=available)
+
+
+def abridged(chosen: Sequence[str], available: Sequence[str]) -> str:
+    """A list to type that means the `chosen` names. A long one is shortened with patterns and ranges."""
+    if len(whole := ",".join(chosen)) <= LONG_LIST:
+        return whole
+    left, entries = set(chosen), []
+    folded = {name: fold(name) for name in available}
+    words = Counter(word for name in chosen for word in dict.fromkeys(re.findall(r"[^\W\d_]{3,}", name)))
+    for word, _ in words.most_common(MOST_PATTERNS):
+        fitting = {name for name in available if fold(word) in folded[name]}
+        if fitting <= set(chosen) and len(fitting & left) >= FEWEST_ABRIDGED:
+            entries.append(f"*{word}*")
+            left -= fitting
+    for is_chosen, names in groupby(available, set(chosen).__contains__):
+        run = [name for name in names if is_chosen and name in left]
+        spanned = len(run) >= FEWEST_ABRIDGED and "," not in run[0] + run[-1]
+        entries += [f"{run[0]}:{run[-1]}"] if spanned else run
+    short = ",".join(entries)
+    return short if named([short], available) == set(chosen) else whole

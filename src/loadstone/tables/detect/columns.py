@@ -221,7 +221,7 @@ class ColumnEvidence:
             doubts |= found
         reasons = {names[j]: doubts[j].reason for j in sorted(doubts)}
         if doubts and (len(self.numbers) - len(doubts) < 2 or not all(own.sure for own in doubts.values())):
-            raise ask_about_columns(reasons, self.header.cells(sorted(doubts)))
+            raise ask_about_columns(reasons, names, self.header.cells(sorted(doubts)))
         if doubts:
             self.results = sorted(doubts)
             self.reading.findings.append(left_out_results(reasons))

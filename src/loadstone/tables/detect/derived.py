@@ -30,6 +30,8 @@ SLIGHT = 0.02
 FEWEST_COPIED, FEWEST_ANSWERS, FEWEST_PAIRS = 6, 15, 3
 FEWEST_LOGGED, LOG_SLACK = 5, 0.0051
 """A logarithm has so many clearly different values, and rounding takes none further than this from the exact one."""
+FEWEST_BINNED, FEWEST_CLASSES, FEWEST_IN_CLASS = 30, 3, 5
+"""Classes of another column show in so many rows, if so many of them each have so many members."""
 FAR_CLOSER = 3
 MOST_PAIRS = 100
 LONGEST_RUN, PROBED_ROWS, CLEAR_SPREAD = 24, 3, 8
@@ -298,3 +300,26 @@ def _copies(block: Floats, shared: Floats) -> list[int]:
         if rescaled or turned:
             found[copy] = source
     return list(found) if len(set(found.values())) > 1 else []
+
+
+def binned(values: Floats) -> list[int]:
+    """The columns of a few steps that cut another into classes, as its deciles or age groups do.
+
+    Two columns that both rise from row to row, as series do, are no evidence.
+    """
+    if len(values) < FEWEST_BINNED:
+        return []
+    stepped = (np.fmax.reduce(values % 1) == 0) & (np.fmax.reduce(np.abs(values)) <= TOP_OF_SCALE)
+    sources, found = values[:, ~stepped], []
+    for j in np.flatnonzero(stepped).tolist() if sources.size else ():
+        order = np.argsort(values[:, j])[: np.isfinite(values[:, j]).sum()]
+        starts = np.flatnonzero(np.diff(values[order, j], prepend=-np.inf))
+        sizes, turns = np.diff(starts, append=len(order)), np.count_nonzero(np.diff(values[:, j]))
+        if np.count_nonzero(sizes >= FEWEST_IN_CLASS) >= FEWEST_CLASSES and turns >= len(starts):
+            block = sources[order]
+            low, high = np.fmin.reduceat(block, starts), np.fmax.reduceat(block, starts)
+            apart = (low[1:] >= high[:-1]).all(axis=0) | (high[1:] <= low[:-1]).all(axis=0)
+            finer = 2 * (high > low).sum(axis=0) > len(starts)
+            if (apart & finer & (np.isfinite(block).mean(axis=0) > MOSTLY)).any():
+                found.append(j)
+    return found

@@ -15,14 +15,18 @@ from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import derived, places, results
 from loadstone.tables.detect.background import FEWEST_ITEMS, FEWEST_RESPONDENTS, PERSONAL
 from loadstone.tables.detect.cells import readings
+from loadstone.tables.detect.composites import FEWEST_ROWS
 from loadstone.tables.detect.missing_codes import TOP_OF_SCALE
 from loadstone.tables.detect.results import SCORES, Doubt, Reason
 from loadstone.tables.detect.vocabulary import RANKS, words_apart, words_in, words_of
+from loadstone.tables.names import abridged
 
 MOST_COLUMNS, MOST_NAMED = 300, 3000
 """A wider table holds readings, not criteria that someone chose. Up to the second width, its names are still read."""
 JUDGED_ROWS, SPARE_ROWS = 30, 10
 """Columns are compared in so many rows, or in so many more than there are columns."""
+MOST_ROWS, DEEP_CELLS = 1000, 30_000
+"""Composites are sought in so many rows or cells, since the first rows of a sorted table are much alike."""
 FEWEST_PERIODS = 3
 FEWEST_BESIDE_WEIGHT, MEAN_WEIGHT = 10, (0.7, 1.3)
 """Among so many columns, a "weight" whose mean lies between these is a survey's, and nobody's mass."""
@@ -151,6 +155,11 @@ def outsiders(
             doubt("copy", derived.logarithms(values))
             doubt("score", derived.lags(values, [k for k, own in enumerate(words) if "lag" in own]))
             add(results.blended(words, values, [k for k in range(len(columns)) if k not in found]))
+        if len(values) >= FEWEST_ROWS:
+            deep = max(rows, min(MOST_ROWS, DEEP_CELLS // len(columns)))
+            rest = [k for k in range(len(columns)) if k not in found or found[k].reason in ("total", "score")]
+            more = results.nested(texts, words, readings([head(j, deep)[:deep] for j in columns])[0], rest)
+            add((k, own) for k, own in more if k not in found)
         doubt("key", _period_dummies(values, (head(j, rows)[:rows] for j in keys)))
         doubt("key", _with_other_codes([*_categories(words, values), *_kinds(texts, values)], values))
         doubt("weight", _sampling_weights(texts, values))
@@ -216,9 +225,9 @@ def left_out_results(found: Mapping[str, Reason]) -> Finding:
     return note("results-left-out", joined(parts))
 
 
-def ask_about_columns(doubts: Mapping[str, Reason], cells: Sequence[Cell]) -> DataError:
+def ask_about_columns(doubts: Mapping[str, Reason], header: Sequence[str], cells: Sequence[Cell]) -> DataError:
     """The one question on all the columns that may be no criteria."""
-    names = list(doubts)
+    names, typed = list(doubts), abridged(list(doubts), header)
     if set(doubts.values()) == {"key"}:
         text = count(
             'Column {names} may hold codes, a numbering or years. If so, leave it out with {--exclude} "{all}", '
@@ -227,7 +236,7 @@ def ask_about_columns(doubts: Mapping[str, Reason], cells: Sequence[Cell]) -> Da
             "or name them in {--label}. If they are criteria, list the criteria in {--criteria}.",
             len(names),
             names=quoted(names),
-            all=",".join(names),
+            all=typed,
         )
         return DataError("key-or-criterion", text, "exclude", names, cells)
     parts = [
@@ -237,7 +246,7 @@ def ask_about_columns(doubts: Mapping[str, Reason], cells: Sequence[Cell]) -> Da
             'Leave it out with {--exclude} "{all}". To analyse it, list the criteria in {--criteria}.',
             'Leave them out with {--exclude} "{all}". To analyse any of them, list the criteria in {--criteria}.',
             len(names),
-            all=",".join(names),
+            all=typed,
         ),
     ]
     return DataError("doubtful-column", joined(parts), "exclude", names, cells)

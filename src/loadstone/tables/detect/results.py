@@ -13,6 +13,7 @@ import numpy as np
 
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import derived
+from loadstone.tables.detect.composites import composites
 from loadstone.tables.detect.keys import LIVING_MEMORY
 from loadstone.tables.detect.vocabulary import RANKS, summary, words_in, words_of
 
@@ -28,9 +29,11 @@ SCORES = words_in(
     """score index overall total composite average mean result puan puanı skor skoru endeks endeksi toplam ortalama
     indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação gesamt nilai"""
 )
+_OF_ANYTHING = words_in("total average mean toplam ortalama ukupno gesamt nilai")
+"""These also stand in the names of measurements."""
 _OVERALL = words_in("total overall final weighted composite toplam ukupni ukupna итоговый общий akhir")
 _MARKS = words_in("score sum puan skor ocjena балл nilai puntaje")
-_DIFFERENCES = words_in("difference diff change gap fark razlika разница diferencia différence")
+_DIFFERENCES = words_in("difference diff differenz change gap net fark razlika разница diferencia différence")
 _EARLIER = words_in("previous prev prior last change minus önceki prethodni предыдущий anterior")
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _CLUSTER = re.compile(r"CLU\d+_\d|QCL_\d|TSC_\d+")
@@ -129,12 +132,17 @@ def _bounds(names: Sequence[str], values: Floats) -> Doubts:
             yield from ((k, Doubt("margin", between.sum() > 2)) for k in (low, high))
 
 
+def _difference(words: Sequence[set[str]], parts: Sequence[int]) -> int | None:
+    """The one of two parts that is called a difference."""
+    return next((k for k in parts if words[k] & _DIFFERENCES), None) if len(parts) == 2 else None
+
+
 def _sums(names: Sequence[str], words: Sequence[set[str]], values: Floats) -> Doubts:
     """Each total, or else its part that is called a difference and so was worked out from it."""
     named = [k for k, own in enumerate(words) if own & SCORES or (summary(names[k]) or ("",))[0] == "sum"]
     for total, parts in derived.totals(values).items():
-        changes = [k for k in parts if words[k] & _DIFFERENCES]
-        yield (changes[0], Doubt("score")) if changes and len(parts) == 2 else (total, Doubt("total", total in named))
+        change = _difference(words, parts)
+        yield (total, Doubt("total", total in named)) if change is None else (change, Doubt("score"))
     for k in named if len(values) > 2 else ():  # in a few rows of small numbers, the name makes up for the evidence
         if np.ptp(values[:, k]) and np.allclose(2 * values[:, k], values.sum(axis=1), rtol=1e-9, atol=0):
             yield k, Doubt("total", sure=True)
@@ -170,3 +178,14 @@ def blended(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> D
     # If several are called scores, the names cannot confirm which of them is the result.
     yield from ((rest[at], Doubt("score", named == [at])) for at in scores or derived.means(remaining, named))
     yield from ((rest[at], Doubt("copy")) for at in copies)
+
+
+def nested(names: Sequence[str], words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> Doubts:
+    """Among the columns in `rest`, classes that were cut from another, and composites at any depth."""
+    classes = [rest[at] for at in derived.binned(values[:, rest])]
+    yield from ((k, Doubt("copy")) for k in classes)
+    rest = [k for k in rest if k not in classes]
+    scores = [at for at, k in enumerate(rest) if words[k] & (SCORES - _OF_ANYTHING)]
+    for found in composites([names[k] for k in rest], values[:, rest], scores) if len(rest) > 2 else ():
+        change = _difference(words, [rest[at] for at in found.parts])
+        yield rest[found.column] if change is None else change, Doubt("score")

@@ -44,14 +44,15 @@ def choose_roles(
     sample: Callable[[int], Sequence[Any]],
     options: TableOptions,
     reading: Reading,
-    head: Callable[[int, int], Sequence[Any]] | None = None,
+    head: Callable[[int, int], Sequence[Any]],
 ) -> Roles:
     """Give each column its role, from the options, its name and `sample`, which gives a column's first cells.
 
-    `head` gives only so many of them, where that is much quicker.
+    `head` gives at least so many of them, which may be fewer or more.
     """
     names = header.names
-    sample = cache(partial(_without, declared(options.missing_values).words, sample))
+    missing = declared(options.missing_values).words
+    sample = cache(partial(_without, missing, sample))
     usual = options.usual_labels if options.usual_labels and set(options.usual_labels) <= set(names) else ()
     label = _positions(options.label or usual, names, Flag("label"))
     grouping = _positions([options.by] if options.by else (), names, Flag("by"), spans=False)
@@ -77,7 +78,7 @@ def choose_roles(
 
     decided = {*label, *period, *extras, *excluded, *chosen, *carried}
     survey = ColumnEvidence(header, sample, reading, set(chosen + extras + categorical), decided, label)
-    first = head or (lambda j, _: sample(j))
+    first = partial(_without, missing, head)
     survey.run(options, cache(lambda j: first(j, SHIFT_ROWS)))
     if not choosing:
         survey.report()
@@ -167,9 +168,9 @@ def carried_positions(
     return analysed + beside, analysed
 
 
-def _without(missing: frozenset[str], sample: Callable[[int], Sequence[Any]], j: int) -> Sequence[Any]:
-    """A column's sample, in which the words that the user calls missing are blank."""
-    return ["" if fold(text_of(cell)) in missing else cell for cell in sample(j)] if missing else sample(j)
+def _without(missing: frozenset[str], cells: Callable[..., Sequence[Any]], *which: int) -> Sequence[Any]:
+    """Some cells of a column, in which the words that the user calls missing are blank."""
+    return ["" if fold(text_of(cell)) in missing else cell for cell in cells(*which)] if missing else cells(*which)
 
 
 def numbered_repeats(header: Header, options: TableOptions, reading: Reading) -> Header:

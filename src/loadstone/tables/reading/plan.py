@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice, zip_longest
 from typing import Any, NamedTuple
 
@@ -174,6 +174,7 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
     if grid.origin == "text" and grid.turned is None:
         width = fields = len(layout.names) or max(len(head[0]), 1 + max(layout.numeric, default=0))
 
+    @cache
     def sample(j: int) -> list[Any]:
         cells = [cell_at(row, j) for row in head]
         if len(rows) - layout.body > len(head) and all(scan(cell) in (BLANK, MISSING) for cell in cells):
@@ -182,13 +183,19 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
             return found + cells[len(found) :]
         return cells
 
+    judged = list(head)
+
+    def first_cells(j: int, wanted: int) -> list[Any]:
+        judged.extend(islice(data, max(0, wanted - len(judged))))
+        return sample(j) + [cell_at(row, j) for row in judged[len(head) : wanted]]
+
     header = _header(layout, width, sample, options, reading)
     header = header._replace(coded=range(grid.headed) or grid.coded)
     header = numbered_repeats(header, options, reading)
     if lines := [i for i, role in layout.above.items() if role == "header"]:
         header = header._replace(cell_of=lambda j: grid.place(lines[0], j).cell)
     with own_threads(len(rows), width):
-        roles = choose_roles(header, sample, options, reading)
+        roles = choose_roles(header, sample, options, reading, first_cells)
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
     directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
     weights = {header.names[j]: weight for j, weight in weights_above(rows, layout).items() if j in roles.numeric}

@@ -1,0 +1,88 @@
+"""A published index holds its pillars and sub-pillars beside the indicators. One question lists them all."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+TOPICS = {"Water": ["Wells", "Pipes", "Taps"], "Air": ["Dust", "Ozone"], "Schools": ["Desks", "Books", "Tutors"]}
+TOPICS |= {"Clinics": ["Beds", "Nurses", "Drugs"]}
+PILLARS = {"Nature": ["Water", "Air"], "People": ["Schools", "Clinics"], "Progress": ["Nature", "People"]}
+LEAVES = [name for own in TOPICS.values() for name in own]
+MADE = [*TOPICS, *PILLARS]
+
+
+def indicators(seed, rows=80):
+    rng = np.random.default_rng(seed)
+    values = 50 + 9 * rng.normal(size=(rows, 1)) + 9 * rng.normal(size=(rows, len(LEAVES)))
+    return pd.DataFrame(values.clip(5), pd.Index([f"Site {i}" for i in range(rows)], name="Site"), LEAVES)
+
+
+def published(seed, mean):
+    table = indicators(seed)
+    for name, parts in (TOPICS | PILLARS).items():
+        table[name] = mean(table[parts])
+    return table.round(1).sample(frac=1, axis=1, random_state=seed)
+
+
+MEANS = {
+    "equal": lambda parts: parts.mean(axis=1),
+    "weighted": lambda parts: np.average(parts, axis=1, weights=[3, 2, 4][: parts.shape[1]]),
+    "geometric": lambda parts: np.exp(np.log(parts).mean(axis=1)) if "Nature" in parts else parts.mean(axis=1),
+}
+
+
+@pytest.mark.parametrize("mean", MEANS)
+@pytest.mark.parametrize("seed", range(5))
+def test_every_level_is_listed_in_any_order_of_columns(seed, mean, read, refusal):
+    table = published(seed, MEANS[mean])
+    for data in (table, table.to_csv()):
+        assert sorted(refusal(data).choices) == sorted(MADE)
+        assert sorted(read(data, exclude=MADE).columns) == sorted(LEAVES)
+
+
+def test_with_gaps_and_with_indicators_in_their_own_units(refusal):
+    table = published(1, MEANS["equal"])
+    table[["Dust", "Beds"]] = 900 - 7 * table[["Dust", "Beds"]]
+    table.iloc[::9, table.columns.get_indexer(["Wells", "Tutors"])] = np.nan
+    assert sorted(refusal(table).choices) == sorted(MADE)
+
+
+def test_a_sorted_table_is_judged_beyond_its_first_rows(refusal):
+    items = np.random.default_rng(0).integers(0, 5, (300, 12))
+    items[:60] = 4
+    table = pd.DataFrame(items, columns=[f"{letter}{k}" for letter in "ABCD" for k in (1, 2, 3)])
+    table = table.assign(**{letter: table.filter(like=letter).sum(axis=1) for letter in "ABCD"})
+    assert refusal(table.to_csv(index=False)).choices == tuple("ABCD")
+
+
+def test_classes_cut_from_another_column(refusal, read):
+    table = indicators(2).round(1)
+    assert refusal(table.assign(Band=pd.qcut(table["Dust"], 5, labels=False) + 1)).choices == ("Band",)
+    series = table.assign(Dust=np.sort(table["Dust"]), Regime=np.repeat([1, 2, 3, 4], 20))
+    assert "Dust" in read(series).columns
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_close_relations_that_nobody_computed_are_asked_nothing(seed, read):
+    rng = np.random.default_rng(seed)
+    rows, names = int(rng.choice([20, 40, 200])), LEAVES
+    factors = (
+        100 + rng.normal(size=(rows, 2)) @ rng.uniform(2, 9, (2, 11)) + rng.normal(0, rng.uniform(0.1, 2), (rows, 11))
+    )
+    curves = 100 + rng.normal(size=(rows, 14)).cumsum(axis=1).cumsum(axis=1)[:, 3:]
+    shares = 100 * rng.dirichlet(rng.uniform(1, 9, 11), rows)
+    for values in (factors, curves, shares):
+        assert read(pd.DataFrame(values.round(2), columns=names)).columns == names
+
+
+def test_a_long_list_is_proposed_as_patterns_and_ranges(read, refusal):
+    table = indicators(3).round(1)
+    for name in LEAVES:
+        table.insert(table.columns.get_loc(name), f"Rank in {name}", table[name].rank(method="first"))
+    table = table.assign(**{f"Mean of {name} and so on": table[own].mean(axis=1) for name, own in TOPICS.items()})
+    table = table.assign(Latitude=np.arange(80) * 7 % 80 + 0.5, Longitude=np.arange(80) * 11 % 80 + 0.5)
+    typed = re.search(r'--exclude "(.*?)"', refusal(table.to_csv()).message())[1]
+    assert typed == "*Rank*,*Mean*,Latitude,Longitude"
+    assert read(table.to_csv(), exclude=[typed]).columns == LEAVES

@@ -69,3 +69,9 @@ def test_arrows_of_trends_are_no_directions(read):
         "Air",
         "Soil",
     ]
+
+
+def test_rows_under_the_heading_criteria(read, refusal):
+    body = ",Heron,Swift,Tern\n{},4,5,3\n{},2,4,4\n{},5,3,1\n"
+    assert refusal("Критерии" + body.format("Риск", "Срок", "Спрос")).option == "transpose"
+    assert read("Criteria" + body.format("Plan A", "Plan B", "Plan C")).columns == ["Heron", "Swift", "Tern"]

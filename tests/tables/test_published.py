@@ -424,3 +424,82 @@ def test_a_country_whose_own_code_is_a_groups_elsewhere(read):
 def test_multiples_of_one_column_are_no_evidence_of_a_worked_row(read):
     table = pd.DataFrame(np.outer([110, 325, 470, 360], [1, 2, 3, 5, 7]), TOWNS[:4], list("vwxyz"))  # 470 − 110
     assert len(read(table.to_csv()).rows) == 4
+
+
+@pytest.mark.parametrize("name", ["Sample size", "Number of women interviewed", "n_respondents", "Unweighted base"])
+def test_the_size_of_a_sample(name, refusal):
+    assert refusal(RATES.assign(**{name: np.arange(30) * 37 % 101 + 400})).choices == (name,)
+
+
+def test_a_country_under_two_codes(read, refusal):
+    codes = ["AT", "BE", "DE", "DE_TOT", "DK", "ES", "FI", "FR", "FX", "IT"]
+    assert refusal(RATES[:10].set_axis(codes).to_csv(index_label="geo")).choices == ("DE_TOT", "FX")
+    assert "FX" in read(RATES[:10].set_axis(codes).drop(["FR", "DE"]).to_csv(index_label="geo")).rows
+
+
+def test_the_advice_on_a_row_holds_when_the_names_follow_other_columns(read, refusal):
+    table = RATES.reset_index().assign(Status=[99, 0] * 15, Code=np.arange(30) * 7 + 470)[
+        ["Status", "Code", "Town", *"ABC"]
+    ]
+    text = table.to_csv(index=False).replace("\n", "\n,,Typical,71.5,69.2,70.4\n,,Whole land,73.5,66.2,72.4\n", 1)
+    assert refusal(text, criteria=["A:C"]).choices == ("Typical", "Whole land")
+    assert refusal(text, criteria=["A:C"], drop_row=["Typical"]).choices == ("Whole land",)
+    assert np.array_equal(read(text, criteria=["A:C"], drop_row=["Typical,Whole land"]).values, RATES)
+
+
+def test_named_rows_with_two_columns_of_words_are_no_long_table(read):
+    words = {"Body": ["worn", "fair", "good", "worn", "good", "fair"], "Engine": ["loud"] * 3 + ["calm"] * 3}
+    table = pd.DataFrame({"Make": TOWNS[:6], **words, "Distance": [35400, 39880, 17660, 19700, 49000, 36777]})
+    assert read(table.to_csv(index=False)).rows[0].startswith("Ashford")
+
+
+def test_a_cross_of_three_labels_whose_areas_are_blank_for_totals(read, refusal):
+    areas, rates = ["", *TOWNS[:7]], ["Active", "Employed", "Idle"]
+    cross = pd.MultiIndex.from_product(
+        [areas, [f"Field {k}" for k in range(20)], rates], names=["Region", "Field", "Rate"]
+    )
+    text = pd.DataFrame({"Total": np.random.default_rng(1).uniform(60, 90, len(cross)).round(1)}, cross).to_csv()
+    assert refusal(text).choices == ("Rate", "Field", "Region")
+    assert read(text, names_from="Rate", where=[("Field", ("Field 3",)), ("Region", ("*",))]).rows == TOWNS[:7]
+
+
+def test_items_that_only_look_unlike_the_rest(refusal):
+    few = ITEMS.assign(item7=ITEMS["item7"] % 2 + 1, Extra=lambda items: items.sum(axis=1))
+    assert refusal(few).choices == ("Extra",)
+    blocks = {f"P1[A{k}]": ITEMS[name] for k, name in enumerate(ITEMS)} | {"P2[A1]": ITEMS["item0"][::-1].to_numpy()}
+    export = pd.DataFrame({"submitdate": "2024-03-05", **blocks, "household": ITEMS["item3"] % 3 + 1})
+    assert refusal(export).choices == ("household",)
+
+
+def test_answers_with_an_anchor_first_and_in_two_languages(read, refusal):
+    anchored = ITEMS.replace({1: "(Not at all) 1", 5: "(Very much) 5"})
+    assert np.array_equal(read(anchored.to_csv(index=False)).values, ITEMS)
+    both = ["Jamais / Never", "Rarement/Rarely", "Parfois /Sometimes", "Souvent / Often", "Sans avis / I don't know"]
+    error = refusal(ITEMS.replace(dict(enumerate(both, 1))))
+    assert error.choices == (",".join(both[:4]),) and f'--missing-values "{both[4]}"' in error.message()
+
+
+def test_a_row_of_questions_gets_a_name_that_can_be_typed(read, refusal):
+    rows = [f"{town},note {k},{k % 5},{k * k % 7},{k * 3 % 4},{k % 3}" for k, town in enumerate(TOWNS)]
+    asked = f"Where do you live?,{'Say more about it. ' * 30},How clear?,How full?,How fair?,x"
+    text = "\n".join(["Town,Remark,A,B,C,D", *rows[:3], asked, *rows[3:]])
+    error = refusal(text, range="A1:F32")
+    assert error.choices == ("Where do you live?",) and len(error.message()) < 500
+    assert len(read(text, drop_row=list(error.choices)).rows) == 30
+
+
+def test_facts_that_are_coded_like_the_items(read, refusal):
+    facts = {"Q1AGE": np.arange(60) * 7 % 40 + 18, "Q2SEX": ITEMS["item1"] % 2 + 1}
+    assert "beside-items" in read(ITEMS.assign(**facts)).findings
+    coded = ITEMS.assign(**facts, Q3LANG=ITEMS["item2"].to_numpy()[::-1])
+    assert refusal(coded).choices == ("Q1AGE", "Q2SEX", "Q3LANG")
+    home = {f"home_{name}": np.arange(60) * step % 47 + 20 for name, step in zip("abcd", (3, 7, 11, 13), strict=True)}
+    assert refusal(ITEMS.assign(**home, home_cars=ITEMS["item4"].to_numpy()[::-1])).choices == (*home, "home_cars")
+
+
+def test_a_rare_answer_among_declared_gaps_and_ratings_without_levels(read):
+    table = ITEMS.replace(dict(enumerate(SCALE, 1))).assign(item3=["skipped"] * 59 + ["often"])
+    assert read(table, levels=SCALE, missing_values=["skipped"]).values[-1, 3] == 4
+    other = ITEMS[["item0", "item1", "item2", "item4"]].replace(dict(enumerate("vwxyz", 1))).add_prefix("other ") + "a"
+    found = read(other.join(table), levels=SCALE, missing_values=["skipped"])
+    assert "text-column" in found.findings

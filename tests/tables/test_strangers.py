@@ -22,9 +22,9 @@ def asked(table):
 
 
 def test_background_among_items_is_pointed_out_and_not_asked_about():
-    people = {"gender": [1, 2] * 30, "education": RNG.integers(1, 5, 60), "Spent": RNG.integers(20, 90, 60)}
+    people = {"gender": [1, 2] * 30, "education": RNG.integers(1, 5, 60), "age": RNG.integers(20, 90, 60)}
     (message,) = pointed_out(ITEMS.assign(**people))
-    assert '"gender,education,Spent"' in message
+    assert '"gender,education,age"' in message
     assert not pointed_out(ITEMS.assign(**people), exclude=list(people))
     assert not pointed_out(ITEMS.assign(**people), criteria=[*ITEMS, *people])
 

@@ -26,6 +26,8 @@ class _ReadingOptions(TypedDict, total=False):
     hidden: str | None
     levels: Names | None
     missing_values: Names | None
+    zeros: Names | None
+    unsigned: Names | None
     decimal: str | None
     separator: str | None
     encoding: str | None

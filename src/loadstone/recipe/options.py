@@ -182,6 +182,12 @@ class Options:
     missing_values = Option(
         kinds.words("CODES"), "table", READING, say("Codes for missing"),
         "Codes that stand for a missing cell, such as -999, or none.")
+    zeros = Option(
+        kinds.words("MARKS"), "table", READING, say("Marks for zero"),
+        "Marks that stand for zero, such as the dash of many statistical offices.")
+    unsigned = Option(
+        NAMES, "table", READING, say("Without signs"),
+        "Columns in which brackets or a minus only mark an uncertain estimate, or none.")
     decimal = Option(
         kinds.text("MARK"), "table", READING, say("Decimal mark"),
         "The decimal mark, a point or a comma.", offers=_MARKS)

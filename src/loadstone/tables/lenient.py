@@ -94,10 +94,10 @@ def _columns_of(source: Source, outline: Outline) -> list[tuple[str, str]]:
 def _answered(options: TableOptions, question: DataError) -> tuple[TableOptions, Flag]:
     """The options with an answer to a question, if it has one, and that answer."""
     key, choices = question.option or "", question.choices
-    fixed: dict[str, Any] = {"transpose": True, "hidden": "keep", "missing_values": ("none",)}
+    fixed: dict[str, Any] = {"transpose": True, "hidden": "keep", "missing_values": ("none",), "unsigned": ("none",)}
     value: Any
     if key in fixed:
-        value, shown = fixed[key], {"hidden": "keep", "missing_values": "none"}.get(key, "")
+        value, shown = fixed[key], {"transpose": "", "hidden": "keep"}.get(key, "none")
     elif key in ("keep_row", "drop_row", "exclude", "label") and choices:
         value = tuple(dict.fromkeys([*getattr(options, key), *choices]))
         shown = ",".join(f'"{choice}"' for choice in choices[:3]) + ("…" if len(choices) > 3 else "")

@@ -24,6 +24,11 @@ def fold(name: str) -> str:
     return " ".join(name.casefold().split())
 
 
+def is_none(typed: Sequence[str]) -> bool:
+    """Whether a list is just the word "none", which answers a question with no."""
+    return [*map(fold, typed)] == ["none"]
+
+
 def resolve(typed: Iterable[str], available: Sequence[str], option: Words, spans: bool = True) -> list[str]:
     """The available names that `typed` means, in the order typed and without repeats.
 

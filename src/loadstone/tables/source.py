@@ -52,6 +52,8 @@ class TableOptions(NamedTuple):
     values_from: str | None = None
     levels: tuple[str, ...] = ()
     missing_values: tuple[str, ...] = ()
+    zeros: tuple[str, ...] = ()
+    unsigned: tuple[str, ...] = ()
     hidden: str | None = None
     drop_row: tuple[str, ...] = ()
     keep_row: tuple[str, ...] = ()
@@ -80,6 +82,11 @@ class TableOptions(NamedTuple):
     shifts: tuple[int, ...] = ()
     """What a fitted model took from each criterion. New rows keep their digits only if the same is taken from them."""
     scheduler: str | None = None
+
+    @property
+    def changes_numbers(self) -> bool:
+        """Whether even a cell that holds a plain number may be read as something else."""
+        return bool(self.missing_values or self.unsigned)
 
     @property
     def beside(self) -> tuple[str, ...]:
@@ -235,6 +242,8 @@ class Reading:
         The options that the reader worked out for itself, such as the separator, which a recipe then fixes.
     unused
         The names of the columns that neither name the rows nor are analysed.
+    dashed
+        Whether some cells hold a dash and count as missing.
     levels, dtypes
         For a pandas or Dask frame: the level of its index that a label is, and the type of each other label.
     """
@@ -246,6 +255,7 @@ class Reading:
     findings: list[Finding] = field(default_factory=list)
     settled: dict[str, Any] = field(default_factory=dict)
     unused: Sequence[str] = ()
+    dashed: bool = False
     levels: Mapping[str, int] = field(default_factory=dict)
     dtypes: Mapping[str, Any] = field(default_factory=dict, repr=False)
     files: Sequence[File] = field(default=(), repr=False)

@@ -25,6 +25,7 @@ _TITLES: Mapping[str, Words] = {
     "turned-table": say("Are the criteria in rows?"),
     "hidden-cells": say("What about the hidden rows and columns?"),
     "missing-code": say("Is this a code for missing?"),
+    "bracketed-estimates": say("Are these numbers really negative?"),
     "answers-in-words": say("In which order do the answers stand?"),
     "long-format": say("Is the table in long format?"),
     "key-or-criterion": say("Criterion or code?"),
@@ -44,7 +45,11 @@ _TEXTS: Mapping[str, Words] = {
     "unnamed-column": say("It holds numbers. Type a name into the marked cell, or say what the column is."),
 }
 """The page's own wording, where the library's is about flags."""
-_NONE = {"missing_values": say("They are real values"), "levels": say("Use only the columns of numbers")}
+_NONE = {
+    "missing_values": say("They are real values"),
+    "unsigned": say("They are real values"),
+    "levels": say("Use only the columns of numbers"),
+}
 _TRANSPOSE = Button(say("Transpose the table"), [("transpose", "yes")])
 
 
@@ -180,7 +185,9 @@ def question_of(error: LoadstoneError, work: Work) -> Question:
         return question._replace(buttons=[_TRANSPOSE])
     if code == "missing-cells" and isinstance(error.text, Joined):
         advice = say("Type the values into the marked cells, or choose what to do.")
-        question = question._replace(text=joined([error.text.parts[0], advice]))
+        question = _by_option(error, work, question._replace(text=joined([error.text.parts[0], advice])))
+        zeros = [Button(say("A dash stands for zero"), [("zeros", "-")])] if "zeros" in options_in(error.text) else []
+        return question._replace(buttons=[*zeros, *question.buttons])
     answer = _ANSWERS.get(error.option or "", _by_option) if error.choices else _by_option
     return answer(error, work, question)
 

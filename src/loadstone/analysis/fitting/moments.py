@@ -291,20 +291,22 @@ def gap_findings(screen: Screen, gaps: Gaps) -> list[Finding]:
     cells = gaps.cells * screen.reported()[1] * (np.arange(len(screen.columns)) < screen.n_criteria)
     where = screen.emptiest(gaps._replace(cells=cells))
     rows, total = quoted(gaps.names, total=gaps.holed), int(cells.sum())
+    dashes = screen.on_dashes()
     if screen.policy is None or screen.policy.drops:
         text: Words = count(
             "{n} row of {all:,} has missing cells and was left out: {rows}.",
             "{n:,} rows of {all:,} have missing cells and were left out: {rows}.",
             gaps.dropped, all=gaps.rows, rows=rows,
         )  # fmt: skip
-        return [warning("rows-dropped", text)]
+        return [warning("rows-dropped", joined([text, *dashes]))]
     found = []
     if total:
         text = count(
             "{n} cell is missing, in {columns}.", "{n:,} cells are missing, in {columns}.", total, columns=where
         )
         code = screen.policy.key if screen.policy.keeps_gaps else "cells-filled"
-        found.append(warning(code, joined([text, screen.policy.done, say("Rows with gaps: {rows}.", rows=rows)])))
+        parts = [text, screen.policy.done, say("Rows with gaps: {rows}.", rows=rows), *dashes]
+        found.append(warning(code, joined(parts)))
     if gaps.blank and screen.policy.fill:
         text = count(
             "{n} row has no value in any criterion, so it is scored as an average row.",

@@ -67,7 +67,9 @@ def open_sample(
     if not (recipe.chosen or more):
         check_room(source := open_table(data))
         if not source.reading.settled:
-            return guarded(_shaped(source, n := len(source.columns)), Screen(source.columns, n)), recipe
+            return guarded(
+                _shaped(source, n := len(source.columns)), Screen(source.columns, n, dashed=source.reading.dashed)
+            ), recipe
         return _sampled(source, recipe, {}, (), (), False)
     sheet, recipe = recipe.structure, with_structure(recipe, data)
     roles = {
@@ -178,7 +180,13 @@ def _sampled(
         name = getattr(roles["response"], "name", None)
         columns += (name if isinstance(name, str) and name else "y",)
     screen = Screen(
-        columns, n, recipe.policy, places.get("response"), places.get("weights"), variables=source.variables
+        columns,
+        n,
+        recipe.policy,
+        places.get("response"),
+        places.get("weights"),
+        variables=source.variables,
+        dashed=source.reading.dashed,
     )
     if isinstance(screen.weights, int):
         screen = screen._replace(weight_shift=float(source.shift[screen.weights]))

@@ -104,6 +104,8 @@ class Screen(NamedTuple):
         The categorical columns. A gap in one is reported once, and not for each of its dummies.
     needs_pairs
         Whether every pair of criteria must have a correlation. It need not where the weights come from none.
+    dashed
+        Whether some of the missing cells hold a dash.
     """
 
     columns: tuple[str, ...]
@@ -122,6 +124,7 @@ class Screen(NamedTuple):
     partial: bool = False
     needs_pairs: bool = True
     variables: tuple[Variable, ...] = ()
+    dashed: bool = False
 
     def reported(self) -> tuple[list[str], Mask]:
         """What each column is called where its gaps are reported, and whether they are."""
@@ -260,7 +263,12 @@ class Screen(NamedTuple):
         remedy = say(
             "Fill them in, or choose with {--missing}: {choices}.", choices=joined(map(_explained, choices), ", ")
         )
-        return DataError("missing-cells", joined([text, remedy]), "missing", [own.key for own in choices], cells)
+        text = joined([text, *self.on_dashes(), remedy])
+        return DataError("missing-cells", text, "missing", [own.key for own in choices], cells)
+
+    def on_dashes(self) -> list[Words]:
+        """Many statistical offices write a dash for "none", where others mean "unknown"."""
+        return [say('If a dash stands for zero, say so with {--zeros} "-".')] if self.dashed else []
 
     def emptiest(self, gaps: Gaps) -> list[Words]:
         """The columns that have gaps, each with its count, from the most down."""

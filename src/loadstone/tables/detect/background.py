@@ -43,9 +43,10 @@ _STANDING = words_in(
     收入 学历 教育程度"""
 )
 """These may also name items, as in a survey of satisfaction."""
+_CODES = (-99, -9, 97, 98, 99, 998, 999)
 _UNSPACED = re.compile("年龄|性别|收入|学历|教育程度")
 _ITEM_NUMBER = re.compile(r"\d+[a-zA-Z\]]?$")
-_QUESTION_CODE = re.compile(r"Q\d")
+_QUESTION_CODE = re.compile(r"Q\d|\w+\[[A-Z]{1,2}\d+\]$")
 _TIME_OF_ANSWER = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T,]+\d\d?:\d\d:\d\d")
 
 
@@ -73,7 +74,9 @@ def _are_names(cells: Sequence[Any]) -> bool:
 
 
 def _without_nines(values: Floats) -> Floats:
-    """Answers less any 8 and 9 that stand apart above their scale, where they say nothing about it."""
+    """Answers less any 8, 9 or 99 that stand apart above their scale, where they say nothing about it."""
+    uncoded = np.where(np.isin(values, _CODES), np.nan, values)
+    values = np.where(np.fmax.reduce(uncoded) <= TOP_OF_SCALE, uncoded, values)
     apart = (values >= NINE - 1) & (np.fmax.reduce(values) == NINE) & ~(values == NINE - 2).any(axis=0)
     return np.where(apart & (np.fmin.reduce(values) < NINE - 2), np.nan, values)
 
@@ -133,6 +136,25 @@ def _outside_batteries(names: Sequence[str], words: Sequence[set[str]], values: 
     return single if rated and len(own) >= FEWEST_SCALES and max(own) - min(own) > FEWEST_SCALES else []
 
 
+def _beside_batteries(names: Sequence[str], words: Sequence[set[str]]) -> list[int]:
+    """The single columns of a table that is mostly batteries, if one of them gives a respondent's age or sex.
+
+    The others may then be facts of the same kind, though they are coded like the items.
+    """
+    families = Counter(_ITEM_NUMBER.sub("#", name) for name in names)
+    single = [k for k, name in enumerate(names) if families[_ITEM_NUMBER.sub("#", name)] < 2]
+    unknown = [k for k in single if not words[k] & (PERSONAL | _STANDING)]
+    personal = any(words[k] & PERSONAL for k in single)
+    return single if personal and unknown and len(names) - len(single) >= max(FEWEST_ITEMS, 2 * len(single)) else []
+
+
+def _with_siblings(names: Sequence[str], odd: Collection[int]) -> list[int]:
+    """Some columns, and the few others whose names start as theirs do, as in "home_rooms" and "home_cars"."""
+    starts = [name.partition("_")[0] if "_" in name and not name[-1].isdigit() else name for name in names]
+    times, listed = Counter(starts), Counter(starts[k] for k in odd)
+    return [k for k, start in enumerate(starts) if k in odd or listed[start] > ON_ONE_SCALE * times[start]]
+
+
 def background(
     names: Mapping[int, str], keys: Collection[int], header: Sequence[str], head: Callable[[int, int], Sequence[Any]]
 ) -> Background:
@@ -159,12 +181,16 @@ def background(
         if len(values) >= FEWEST_RESPONDENTS:
             values = _without_nines(values)
             found = _off_scale(words, values, exported)
-            if single := _outside_batteries(texts, words, values):
+            single = _beside_batteries(texts, words) if found.columns else []
+            if single := single + _outside_batteries(texts, words, values):
                 found = found._replace(columns=[*found.columns, *single], doubted=True)
     if not exported and any(_are_names(head(j, FEWEST_RESPONDENTS)[:FEWEST_RESPONDENTS]) for j in keys):
         found = found._replace(doubted=False)
-    odd = [columns[k] for k in sorted({*fields, *found.columns})]
-    return Background(odd, [columns[k] for k in found.ticks], found.doubted or bool(fields))
+    odd = [columns[k] for k in _with_siblings(texts, {*fields, *found.columns})]
+    ticked = Counter(_ITEM_NUMBER.sub("", texts[k]) for k in found.ticks)
+    lone = {stem for stem, times in ticked.items() if stem != "Q" and SHORTEST_SCALE * times < stems[stem]}
+    ticks = [k for k in found.ticks if _ITEM_NUMBER.sub("", texts[k]) not in lone]  # or an item that few agreed with
+    return Background(odd, [columns[k] for k in ticks], found.doubted or bool(fields))
 
 
 def beside_items(names: Sequence[str]) -> Finding:

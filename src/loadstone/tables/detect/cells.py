@@ -73,6 +73,8 @@ class Style(NamedTuple):
         Whether an answer such as "3 - Fair" stands for its number.
     missing
         Further folded words that mark a missing cell.
+    zeros
+        The marks that stand for zero, as `mark_of` spells them.
     truths
         Whether TRUE and FALSE stand for 1 and 0. Among other numbers they are what a formula or an export left.
     declines
@@ -86,6 +88,7 @@ class Style(NamedTuple):
     levels: tuple[str, ...] = ()
     numbered: bool = False
     missing: frozenset[str] = frozenset()
+    zeros: frozenset[str] = frozenset()
     truths: bool = True
     declines: bool = False
 
@@ -137,6 +140,7 @@ _NEGLIGIBLE = re.compile(r"-?~0([.,]0+)?")
 """The United Nations' mark for an amount that rounds to zero."""
 _NUMBERED = re.compile(
     r"(?:\((-?\d\d?)\)|(-?\d\d?) ?(?:[-–=:.)]|(?=\())) ?\(?[^\W\d_].*|[^\W\d_]\D*\((-?\d\d?)\)|(\d\d?)\)"
+    r"|\([^\W\d_][^\d()]{2,}\) (\d\d?)"
 )
 _ONLY_PLAIN = re.compile(r"[-+0-9.eE \n]*")
 
@@ -255,6 +259,11 @@ def is_truth(cell: Any) -> bool:
     return fold(cell.strip()) in vocabulary.TRUTH if isinstance(cell, str) else isinstance(cell, bool | np.bool_)
 
 
+def mark_of(cell: Any) -> str:
+    """A cell's text, folded and with any dash as a hyphen."""
+    return fold(cell.translate(_PLAIN_FORMS)) if isinstance(cell, str) else ""
+
+
 def is_month(text: str) -> bool:
     """Whether a word is the short name of a month."""
     return len(text.rstrip(".")) <= 4 and _MONTHS.match(fold(text)) is not None
@@ -341,6 +350,8 @@ def usual_unit(column: Sequence[TypedNumber]) -> str:
 def value_of(cell: Any, style: Style) -> float | Fault:
     """A cell's number less the column's shift, NaN if it is missing, or why it has none."""
     number = scan(cell)
+    if style.zeros and mark_of(cell) in style.zeros:
+        return float(-style.shift)
     if style.levels or style.missing:
         word = fold(text_of(cell))
         if word in style.levels:

@@ -13,7 +13,7 @@ import numpy as np
 from loadstone.numerics.arrays import Ints
 from loadstone.tables.detect.cells import TEXT, scan, text_of
 
-_COUNTED_ROWS = 8
+_COUNTED_ROWS, LONGEST_NAME = 8, 3
 _FOOTNOTE = r" ?(?:\*+|[¹²³⁴-⁹ᵃ-ᶻ⁽⁾]+\)?|(?:\d\)[,;]? ?)+|[(\[](?:\w\w?|(?:YR|est|pr[eo])\w*\.?)[)\]]|[per]\.?)"
 _PERIOD = re.compile(
     r"(?:[XYF]|YR|FY)?((?:[QS]\d[- ])?(?:18|19|20)\d\d(?:-?[QMST]\d\d?|[-–/](?:19|20)?\d\d|\.5)?)"
@@ -45,6 +45,12 @@ class Factor(NamedTuple):
     def wordiness(self) -> float:
         """Greater for names than for the codes that stand for them."""
         return float(np.mean([sum(letter.isalpha() and not letter.isupper() for letter in t) for t in self.texts[:50]]))
+
+    @property
+    def names_rows(self) -> bool:
+        """Whether each row has its own text, which is short and has no digits, unlike a code or a description."""
+        short = (0 < len(text.split()) <= LONGEST_NAME and not re.search(r"[\d_]", text) for text in self.texts[:50])
+        return len(self.texts) == len(self.codes) and all(short)
 
     def follows(self, periods: Ints) -> bool:
         """Whether each of many periods has one text alone, as "annual" and "quarterly" divide them."""

@@ -11,6 +11,7 @@ from loadstone.numerics.arrays import Columns, Matrix, floats
 from loadstone.tables.detect.misfits import end_rows, misfits
 from loadstone.tables.detect.missing_codes import CODES, nines_among_ratings
 from loadstone.tables.detect.rows import SAMPLE_ROWS, named_summaries, verdicts
+from loadstone.tables.detect.signs import mirrored
 
 END_ROWS = 500
 """The rules for rows see so many at each end."""
@@ -42,6 +43,6 @@ def deserves_sifting(values: Matrix, labels: Callable[[slice], Sequence[Sequence
         sums = 2 * (np.abs(ends) > m / 4 * np.abs(known).mean(axis=0)).sum(axis=1) > n
         slack = MEAN_ERRORS * known.std(axis=0) / np.sqrt(len(spread))
         means = (np.abs(ends - known.mean(axis=0)) <= slack).all(axis=1)
-    if nines_among_ratings(values, np.fmax.reduce(spread)):
+    if nines_among_ratings(values, np.fmax.reduce(spread)) or mirrored(spread, np.fmin.reduce(spread)):
         return True
     return bool(sums.any() or means.any() or np.isin(extremes, list(CODES)).any())

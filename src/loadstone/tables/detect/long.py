@@ -38,7 +38,8 @@ OWN_SCALE = 0.6
 SCALES_APART = 3.0
 """Groups have scales of their own if they explain that share of the variance of the logarithms, and if the largest is
 so many times the smallest."""
-MOSTLY = 0.9
+MOSTLY, NAMED_AREAS = 0.9, 0.75
+"""A label has a text in the first share of the rows. A column of areas may be blank for their totals."""
 FEW_SETTINGS = 6
 """Beside a column of values, one with so few different numbers gives their multiplier or their decimals."""
 MOST_VALUES, FEWEST_CROSSED = 4, 200
@@ -106,7 +107,8 @@ def entity_column(factors: dict[int, Factor], criteria: Factor, names: Sequence[
     sizes = {}
     for j, factor in factors.items():
         timed = factor.holds_periods or vocabulary.name_kind(names[j]) == "year"
-        if len(factor.texts) > 1 and factor.filled > MOSTLY and not (timed or _qualifies_values(names[j])):
+        filled = factor.filled > (NAMED_AREAS if _names_places(names[j]) else MOSTLY)
+        if len(factor.texts) > 1 and filled and not (timed or _qualifies_values(names[j])):
             kinds = list(map(scan, factor.texts[:200]))
             whole = all(kind.either % 1 == 0 for kind in kinds if isinstance(kind, TypedNumber))
             cells, least = distinct(factor.codes, criteria.codes), min(REPEATS, len(criteria.texts))
@@ -223,6 +225,8 @@ def _refuse_one_measure(names: Sequence[str], factors: dict[int, Factor], values
 
     Periods make the likeliest criteria, and any other label must leave few cells with two values.
     """
+    if not names_values(values) and any(factor.names_rows for factor in factors.values()):
+        return
     likely, times = {}, [factor.codes for factor in factors.values() if factor.holds_periods][:1]
     height = max((len(factor.codes) for factor in factors.values()), default=0)
     filling = 1 / MOST_VALUES if len(factors) <= MOST_KEYS and height >= FEWEST_CROSSED else MOSTLY
@@ -237,6 +241,11 @@ def _refuse_one_measure(names: Sequence[str], factors: dict[int, Factor], values
                 _names_places(names[k]) and np.array_equal(own.codes, factor.codes) for k, own in factors.items()
             )
             likely[j] = (named.holds_periods, not placed, cells, -len(named.texts), factor.wordiness)
+    areas = next((factors[j] for j, (_, unplaced, *_) in likely.items() if not unplaced), None)
+    if areas and not any(timed or cells > MOSTLY * height for timed, _, cells, *_ in likely.values()):
+        for j, factor in factors.items():  # three or more labels cross, and the shortest list is the likeliest
+            if distinct(factor.codes, areas.codes) > MOSTLY * len(areas.texts) * max(2, size := len(factor.texts)):
+                likely[j] = (False, True, size > 2, -size, factor.wordiness)
     if order := sorted(likely, key=likely.__getitem__, reverse=True):
         raise _long_format([names[j] for j in order], factors[order[0]], values)
 
@@ -258,9 +267,9 @@ def _naming_criteria(
     sizes = _sizes(list(values.values()))
     times = [factor.codes for factor in factors.values() if factor.holds_periods][:1]
     placed, likely = [j for j, name in enumerate(names) if _names_places(name)], {}
-    if any(
-        len(factor.texts) == len(sizes) and (j in placed or vocabulary.name_kind(names[j]) == "entity")
-        for j, factor in factors.items()
+    single = [j for j, factor in factors.items() if len(factor.texts) == len(sizes)]
+    if any(j in placed or vocabulary.name_kind(names[j]) == "entity" for j in single) or (
+        not (valued or by_years) and any(factors[j].names_rows for j in single)
     ):
         return []  # each alternative has one row
     for j, factor in factors.items():

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from loadstone.numerics.arrays import Columns, Floats, Ints, Matrix, floats, select
-from loadstone.tables.detect.cells import TEXT, TypedNumber, is_truth, scan
-from loadstone.tables.names import fold
+from loadstone.tables.detect.cells import TEXT, TypedNumber, is_truth, mark_of, scan
+from loadstone.tables.names import fold, is_none
 
 _NINES = [10**digits - less for digits in range(2, 10) for less in (1, 2, 3)]
 _REPEATED = [digit * (10**digits // 9) for digits in range(2, 6) for digit in (7, 8)]
@@ -48,9 +48,9 @@ def declared(typed: tuple[str, ...]) -> Declared:
     return Declared(tuple(numbers.values()), frozenset(words))
 
 
-def keeps_codes(typed: Sequence[str]) -> bool:
-    """Whether `missing_values` is "none", so that no code or answer is taken for a gap."""
-    return [*map(fold, typed)] == ["none"]
+def zero_marks(typed: Sequence[str]) -> frozenset[str]:
+    """The entries of `zeros`, each of which may list several with commas."""
+    return frozenset(mark_of(text) for entry in typed for text in entry.split(",")) - {""}
 
 
 def is_no_category(text: str, typed: tuple[str, ...]) -> bool:
@@ -60,7 +60,7 @@ def is_no_category(text: str, typed: tuple[str, ...]) -> bool:
         return kind.either in numbers or fold(text) in words
     if not text or fold(text) in words:
         return True
-    return kind is not TEXT and fold(text) not in _ANSWERS and not keeps_codes(typed)
+    return kind is not TEXT and fold(text) not in _ANSWERS and not is_none(typed)
 
 
 def blanked(values: Matrix, codes: Sequence[float], shift: Floats) -> Matrix:

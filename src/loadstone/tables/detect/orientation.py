@@ -33,6 +33,7 @@ _NUMBERED_ALTERNATIVE = re.compile(
     r"(?i)(alt|alternat[^\W\d]+|option|opci[oó]n|opcija|seçenek|supplier|vendor|candidate|tedarikçi|dobavljač"
     r"|proveedor|fornecedor|вариант|альтернатива|поставщик|方案)[ _.]*(\d+|[^\W\d])"
 )
+_CRITERIA = re.compile(r"(?i)(?:[ck]r[iy]t[eéè]r|критер)[^\W\d]*")
 _DATED = re.compile(r"(19|20)\d\d|^[\d\W]+$")
 _UNIT = re.compile(
     r"(?i)(?<![\d ]) ?%|\b(per|pro|por|par|na|на) (capita|cápita|km|1 ?0|100|habitant|einwohner|душу)|\bin 1 ?000"
@@ -87,6 +88,17 @@ def _may_head_criteria(columns: ColumnEvidence, j: int) -> bool:
         return False
     wide = len(columns.numbers) > len(columns.sample(j)) > 1 and columns.distinct([j])
     return wide and _lie_in_rows(list(map(columns.sample, columns.numbers[:MOST_COLUMNS])))
+
+
+def _is_headed_criteria(columns: ColumnEvidence, j: int) -> bool:
+    """Whether a short label is called just "Criteria", and nothing shows that word to mean the header beside it."""
+    name, header = columns.header.names[j], [columns.header.names[k] for k in columns.numbers]
+    if columns.label or not _CRITERIA.fullmatch(name):
+        return False
+    texts = list(dict.fromkeys(filter(None, texts_of(columns.sample(j)))))
+    if not 1 < len(texts) <= MOST_CRITERIA or any(map(_is_marked, header)) or places.are_countries(texts):
+        return False
+    return not _is_series([re.sub(r"\b[A-Z]$", "1", text) for text in texts])
 
 
 def _numbers_criteria(columns: ColumnEvidence, j: int) -> bool:
@@ -155,6 +167,8 @@ def _are_written_by_row(columns: ColumnEvidence) -> bool:
     if not (worded or columns.numbers[0] in columns.header.unnamed):
         return False
     labels = [" ".join(filter(None, texts)) for texts in zip(*worded, strict=True)] or [""] * height
+    if worded and 3 * len(set(labels)) < 2 * height:  # a panel
+        return False
     values = readings(list(map(columns.sample, columns.numbers)))[0]
     if (scales := row_scales(values)).apart:
         if _is_series(labels[1:-1]) and len(labels) > 3 and not any(map(_is_marked, labels)):
@@ -192,13 +206,16 @@ def _carry_units(columns: ColumnEvidence, j: int) -> bool:
     return _lie_in_rows(list(map(columns.sample, columns.numbers)))
 
 
+_SIGNS = (_numbers_criteria, _is_headed_criteria, _reads_like_criteria, _carry_units, _carry_weights)
+
+
 def _signs_in_labels(columns: ColumnEvidence) -> Iterator[tuple[int | None, Words]]:
     """Each label that may name criteria, and what says so."""
     for j in (j for j in columns.leading if _may_head_criteria(columns, j)):
         name = columns.header.names[j]
         yield j, say('Column "{name}" seems to name criteria, and each row has a scale of its own.', name=name)
     for j in columns.leading:
-        if any(sign(columns, j) for sign in (_numbers_criteria, _reads_like_criteria, _carry_units, _carry_weights)):
+        if any(sign(columns, j) for sign in _SIGNS):
             first = text_of(columns.sample(j)[0])
             yield j, say('The rows are called "{first}" and so on, so the criteria seem to be in rows.', first=first)
     if _compares_countries(columns):

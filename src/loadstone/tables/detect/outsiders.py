@@ -198,6 +198,7 @@ def _reasons() -> dict[Reason, Words]:
             "unlike a questionnaire's items, such as facts about the respondents or the scores of scales"
         ),
         "weight": say("a survey's weights, which belong in {--row-weights}"),
+        "sample": say("the size of a sample"),
         "margin": say("the uncertainty of another column"),
     }
 

@@ -90,6 +90,8 @@ _QUARTER = re.compile(
 _UPPER_LEVEL = re.compile(r"(?i)\b(r[eé]gi[oó]n[e]?|regi[aã]o|bölgesi|федеральный\s+округ|federal\s+district)\b")
 _WITHOUT = re.compile(r"(?i)[ ,(]+(без|кроме|excl\w*\.?|without|ohne|hors|sin|bez)\b")
 _MAIN_PART = re.compile(r"(?m)^(?:(\w+),? \(?(?:[Mm]ainland|m[eé]tropolita|Fed)|Federated States of (\w+))")
+_CODED_TWICE = (("DE", "DE_TOT"), ("FR", "FX"))
+"""Eurostat gives Germany and France a second time, within other borders."""
 _BRITISH_CODE, _BRITISH_UPPER = re.compile(r"[EWSNK]\d{8}"), re.compile(r"K|[EWSN]92|E1[1-3]")
 """The codes of the Office for National Statistics, and how those of nations, regions and their like start."""
 _NUTS_CODE = re.compile(r"[A-Z]{2}[A-Z\d]{0,3}")
@@ -312,6 +314,11 @@ def beside_their_part(labels: Sequence[str]) -> list[str]:
     """The areas whose name returns with a word such as "mainland", for a part that has a row of its own."""
     wholes = {found[1] or found[2] for found in _MAIN_PART.finditer("\n".join(labels))}
     return [label for label in labels if label in wholes]
+
+
+def coded_twice(labels: Sequence[str]) -> list[str]:
+    """The codes under which a country appears a second time."""
+    return [again for first, again in _CODED_TWICE if again in labels and first in labels]
 
 
 def parent_codes(codes: Sequence[str]) -> list[str]:

@@ -17,7 +17,9 @@ from loadstone.tables.detect.composites import composites
 from loadstone.tables.detect.keys import LIVING_MEMORY
 from loadstone.tables.detect.vocabulary import RANKS, summary, words_in, words_of
 
-Reason = Literal["key", "total", "score", "copy", "rank", "group", "position", "margin", "background", "weight"]
+Reason = Literal[
+    "key", "total", "score", "copy", "rank", "group", "position", "margin", "background", "weight", "sample"
+]
 
 FEWEST_YEARS = 3
 MOST_SCORES = 2
@@ -41,6 +43,12 @@ _COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")
 _MARGIN = re.compile(
     r"(?i)standard.error|std\.?.?err|whisker|margin.of.error|(lower|upper).(ci|bound|confidence)\b|\bci.(low|upp|high)"
     r"|\bci\d*_?[lu]b|\bnum(ber.of.)?(src|sources)$"
+)
+_SAMPLE = re.compile(
+    r"(?i)sample[ _.]?(size|n\b)|unweighted[ _](n|base|count|cases|sample)\b"
+    r"|\b(number|no\.?) of\b.*\b(surveyed|interviewed|sampled)$"
+    r"|^(n|no\.?|num|number)[ _.]?(of[ _])?(respondents|interviews)$|stichprobe|tamaño de (la )?muestra|örneklem"
+    r"|объ[её]м выборки|veličina uzorka"
 )
 
 
@@ -111,6 +119,8 @@ def by_name(names: Sequence[str], words: Sequence[set[str]]) -> Doubts:
         yield from ((k, Doubt("rank")) for k in ranks)
     if 3 * len(margins := [k for k, name in enumerate(names) if _MARGIN.search(name)]) <= 2 * len(names):
         yield from ((k, Doubt("margin")) for k in margins)
+    if 2 * len(samples := [k for k, name in enumerate(names) if _SAMPLE.search(name)]) < len(names) - 1:
+        yield from ((k, Doubt("sample")) for k in samples)
     overall = [k for k, own in enumerate(words) if len(own) > 1 and own & _OVERALL and own <= _OVERALL | _MARKS]
     plain = {
         k: guess[0] for k, name in enumerate(names) if len(words[k]) == 1 and (guess := summary(name)) and guess[1]

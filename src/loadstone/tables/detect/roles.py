@@ -10,11 +10,17 @@ from typing import Any, NamedTuple
 from loadstone.errors import DataError
 from loadstone.findings import note
 from loadstone.locale import Flag, Words, count, joined, quoted, say
-from loadstone.tables.detect.answers import ask_for_levels, further_scales, is_questionnaire, items_in_words
-from loadstone.tables.detect.cells import SHIFT_ROWS, text_of
+from loadstone.tables.detect.answers import (
+    FEWEST_ITEMS,
+    ask_for_levels,
+    further_scales,
+    is_questionnaire,
+    items_in_words,
+)
+from loadstone.tables.detect.cells import SHIFT_ROWS, mark_of, numbers_among, text_of
 from loadstone.tables.detect.columns import ColumnEvidence, Header
 from loadstone.tables.detect.labels import choose_labels, choose_naming
-from loadstone.tables.detect.missing_codes import declared
+from loadstone.tables.detect.missing_codes import declared, zero_marks
 from loadstone.tables.detect.orientation import refuse_criteria_in_rows
 from loadstone.tables.names import fold, named, resolve
 from loadstone.tables.source import Reading, TableOptions
@@ -51,8 +57,7 @@ def choose_roles(
     `head` gives at least so many of them, which may be fewer or more.
     """
     names = header.names
-    missing = declared(options.missing_values).words
-    sample = cache(partial(_without, missing, sample))
+    sample = cache(partial(_as_declared, options, sample))
     usual = options.usual_labels if options.usual_labels and set(options.usual_labels) <= set(names) else ()
     label = _positions(options.label or usual, names, Flag("label"))
     grouping = _positions([options.by] if options.by else (), names, Flag("by"), spans=False)
@@ -78,7 +83,7 @@ def choose_roles(
 
     decided = {*label, *period, *extras, *excluded, *chosen, *carried}
     survey = ColumnEvidence(header, sample, reading, set(chosen + extras + categorical), decided, label)
-    first = partial(_without, missing, head)
+    first = partial(_as_declared, options, head)
     survey.run(options, cache(lambda j: first(j, SHIFT_ROWS)))
     if not choosing:
         survey.report()
@@ -91,6 +96,7 @@ def choose_roles(
     roles = dict.fromkeys(carried, "supplementary") | dict.fromkeys(categorical, "categorical")
     roles |= dict.fromkeys(extras, "extra") | dict.fromkeys(labels, "label")
     _enter_roles(names, dict.fromkeys(criteria, "criterion") | roles, reading)
+    unlevelled: list[int] = []
     if not choosing:
         if not options.transpose:
             refuse_criteria_in_rows(survey)
@@ -105,6 +111,7 @@ def choose_roles(
         ):
             further = further_scales(worded, items)
             raise ask_for_levels([names[j] for j in items], answers, header.cells(items), bool(criteria), further)
+        unlevelled = items if options.levels and len(items) >= FEWEST_ITEMS else []
     if not (criteria or categorical):
         text = say(
             "No column holds numbers to analyse. The columns are {names}. Check {--separator} and {--exclude}.",
@@ -114,7 +121,8 @@ def choose_roles(
     check_distinct([names[j] for j in criteria + extras + categorical])
 
     lost = [names[j] for j in survey.later if j not in labels and j not in header.coded and survey.is_worded(j)]
-    lost = [names[j] for j in survey.leading[1:] if survey.is_worded(j) and survey.is_graded(j)] + lost
+    graded = [j for j in survey.leading[1:] if survey.is_worded(j) and (j in unlevelled or survey.is_graded(j))]
+    lost = [names[j] for j in graded] + lost
     if lost and not choosing and not label:
         text = count(
             "Column {names} holds text, so it is not analysed. If it is a criterion, write it in numbers, list its "
@@ -137,7 +145,7 @@ def choose_roles(
     clues = [j for j in sorted(survey.leading + excluded) if j not in labels and survey.holds_names(j)][:MOST_CLUES]
     clues += [
         j
-        for j in survey.leading
+        for j in survey.leading + [j for j in survey.later if j < max(labels, default=0)]
         if j not in labels + clues and (survey.holds_nested_codes(j) or survey.lacks_an_end(j))
     ]
     vacant = [] if choosing else survey.empty
@@ -168,9 +176,14 @@ def carried_positions(
     return analysed + beside, analysed
 
 
-def _without(missing: frozenset[str], cells: Callable[..., Sequence[Any]], *which: int) -> Sequence[Any]:
-    """Some cells of a column, in which the words that the user calls missing are blank."""
-    return ["" if fold(text_of(cell)) in missing else cell for cell in cells(*which)] if missing else cells(*which)
+def _as_declared(options: TableOptions, cells_of: Callable[..., Sequence[Any]], *which: int) -> Sequence[Any]:
+    """Some cells of a column, with blanks for the words that the user calls missing and 0 for the marks of zero."""
+    cells = cells_of(*which)
+    if missing := declared(options.missing_values).words:
+        cells = ["" if fold(text_of(cell)) in missing else cell for cell in cells]
+    if options.zeros and (zeros := zero_marks(options.zeros)) and numbers_among(cells):
+        cells = [0 if mark_of(cell) in zeros else cell for cell in cells]
+    return cells
 
 
 def numbered_repeats(header: Header, options: TableOptions, reading: Reading) -> Header:

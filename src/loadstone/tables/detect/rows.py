@@ -31,6 +31,7 @@ Sign = (
         "group",
         "country",
         "area",
+        "twice",
         "unlike",
         "average",
         "nameless",
@@ -231,6 +232,8 @@ def _places(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple
     if len(names) <= MOST_NAMES and (wholes := places.beside_their_part(names)):
         for i, text in ((i, text) for i, text in enumerate(label_texts(column)) if text in wholes):
             yield i, Verdict("group", True, text) if sure and places.is_region(text) else Verdict("area", False, text)
+    if again := places.coded_twice(names):
+        yield from ((i, Verdict("twice", False, text)) for i, text in enumerate(label_texts(column)) if text in again)
     if not groups and len(names) <= MOST_NAMES:
         yield from _areas(values, column, names, summed)
         if short and len(names) == len(texts):

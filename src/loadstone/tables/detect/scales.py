@@ -65,7 +65,7 @@ _NEUTRAL = re.compile(
 _NO_ANSWER = re.compile(
     fold(
         r"(i )?(miss?ing|dk|(do not|don ?t|does not|doesn t) know"
-        r"|(no|not) (answer(ed)?|response|applicable|stated|asked)"
+        r"|(no|not) (answer(ed)?|estimate|response|applicable|stated|asked)"
         r"|refus(ed|al)|n a|inconsistent|bilmiyor\w*|(cevap|yanıt|fikrim) yok|ne znam?|bez odgovora|затрудн\w+"
         r"|не знаю|нет ответа|отказ от ответа|пропущено|no (sabe|se|contesta|aplica)|ns nc|nsp|ne sait pas|weiss nicht"
         r"|keine angabe|nao (sabe|sei|se aplica)|prefer not|no responde|ne souhaite pas"
@@ -100,7 +100,8 @@ _NEGATIVE_FORM = re.compile(fold(r"\b(dis|des|un|ne|nie|не|in(?=sat))\w|m[ıiu
 
 def is_no_answer(text: str) -> bool:
     """Whether a text reads "Don't know", "Not applicable" or the like."""
-    return _NO_ANSWER.match(bare(text)) is not None or text.endswith("(N/A)")
+    sides = (text, text.partition("/")[2])
+    return any(_NO_ANSWER.match(bare(side)) for side in sides) or text.endswith("(N/A)")
 
 
 def _has(text: str, word: str) -> bool:
@@ -135,6 +136,10 @@ def _share_root(texts: Sequence[str]) -> bool:
 def order_of(answers: Sequence[str]) -> list[str]:
     """The answers in their order, without those that are none; or nothing, if they are no known scale."""
     spelt = {fold(answer): answer for answer in answers if not is_no_answer(answer)}
+    if len(spelt) > 1 and all(text.count("/") == 1 for text in spelt):  # in two languages
+        for side in ({text.split("/")[k].strip(): answer for text, answer in spelt.items()} for k in (1, 0)):
+            if len(order := order_of(list(side))) == len(spelt):
+                return [side[text] for text in order]
     if len(spelt) > 2 and all(map(_LETTERED.match, spelt)) and len({text[0] for text in spelt}) == len(spelt):
         return [spelt[text] for text in sorted(spelt)]
     if scale := next((scale for scale in SCALES if spelt.keys() <= set(scale)), None):

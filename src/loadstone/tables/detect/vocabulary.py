@@ -155,7 +155,7 @@ _SURVEY_RECORDS = words_in(
     qrecaptchascore ipaddress ipaddr"""
 )
 _SURVEY_CHECK = re.compile(
-    r"^(grouptime|questiontime|consent|attentioncheck|sc\d$)|(firstclick|lastclick|pagesubmit|clickcount)\d*$"
+    r"^(grouptime|questiontime|consent|attentioncheck|ipaddress|sc\d$)|(firstclick|lastclick|pagesubmit|clickcount)\d*$"
 )
 _KEY_ENDS = words_in("no nr code kod kodu numarası šifra код")
 _KEY_STARTS = words_in("šifra kod код номер id")

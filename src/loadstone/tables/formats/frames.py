@@ -376,7 +376,7 @@ def open_frame(frame: Frame, options: TableOptions, reading: Reading) -> MemoryS
     chunk = frame_chunk(frame, plan, locate)
     values, named = chunk.batch.values, [*plan.roles.labels, *plan.roles.clues]
     small = frame.height <= _SIFTED_ROWS and frame.height * values.shape[1] <= _SIFTED_CELLS
-    asked = not plan.roles.numeric or options.drop_row or options.keep_row or options.missing_values
+    asked = not plan.roles.numeric or options.drop_row or options.keep_row or options.changes_numbers
     with own_threads(*values.shape):
         if small or asked or chunk.odd or deserves_sifting(values, lambda rows: [frame.cells(j, rows) for j in named]):
             return in_memory(chunk, plan, options, reading)

@@ -238,7 +238,7 @@ class TextPart:
 
     def _learn(self, j: int, cells: pl.Series, others: set[str], style: Style) -> None:
         """Spare later blocks a cast that is bound to fail."""
-        if len(others) == 1 and scan(marker := next(iter(others))) is MISSING:
+        if len(others) == 1 and scan(marker := next(iter(others))) is MISSING and not style.zeros:
             self.markers = self.markers | {j: marker}
         formatted = cells.str.contains(r"[^-+0-9eE" + (style.mark or "") + "]").sum()
         if formatted > (cells == self.markers.get(j, "")).sum() + 2:

@@ -167,7 +167,7 @@ def _open_numpy(array: NDArray[Any], options: TableOptions, reading: Reading) ->
     if options.matrix:
         return _open_matrix(array, options, reading)
     carries = options.categorical or options.supplementary
-    if real and not (carries or options.label or options.period or options.drop_row or options.missing_values):
+    if real and not (carries or options.label or options.period or options.drop_row or options.changes_numbers):
         return open_array(array, options)
     if array.dtype.kind in "cV":
         raise DataError("not-a-table", say("The array holds {kind}, not real numbers.", kind=str(array.dtype)))
@@ -189,6 +189,6 @@ def _open_cells(array: NDArray[Any], options: TableOptions, reading: Reading) ->
     frame.header, frame.index = frame.header._replace(bare=True), np.arange(frame.height)
     plan = settle_frame(frame, options, reading)
     chunk = frame_chunk(frame, plan)
-    if chunk.odd or options.drop_row or options.missing_values or (plan.roles.labels and not frame.header.typed):
+    if chunk.odd or options.drop_row or options.changes_numbers or (plan.roles.labels and not frame.header.typed):
         return in_memory(chunk, plan, options, reading)
     return MemorySource(batch=chunk.batch, **description(plan, options, reading))

@@ -20,10 +20,9 @@ from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.categories import categories, marked_nominal, non_answers
 from loadstone.tables.detect.cells import text_of
 from loadstone.tables.detect.factors import Factor, distinct
-from loadstone.tables.detect.missing_codes import keeps_codes
 from loadstone.tables.formats.frames import Vectors, vector_of
 from loadstone.tables.formats.text import checked_encoding, encoding_of
-from loadstone.tables.names import fold, named
+from loadstone.tables.names import fold, is_none, named
 from loadstone.tables.reading.held import open_typed
 from loadstone.tables.source import Reading, Source, TableOptions
 from loadstone.tables.storage import File, damaged
@@ -214,7 +213,7 @@ def open_statistical(file: File, spss: bool, options: TableOptions, reading: Rea
     variables = _variables(columns, meta)
     names = list(variables)
     labels = {name: dict(codes) for name, codes in meta.variable_value_labels.items()}
-    unanswered = {} if keeps_codes(options.missing_values) else _blank_non_answers(variables, labels)
+    unanswered = {} if is_none(options.missing_values) else _blank_non_answers(variables, labels)
     analysed = named((*options.criteria, *options.extras, options.values_from or ""), names)
     naming = named((*options.label, *options.usual_labels, options.period or "", options.names_from or ""), names)
     coded, beside = named(options.categorical, names), named(options.supplementary, names)

@@ -10,6 +10,7 @@ from loadstone.errors import DataError
 from loadstone.findings import Finding, note, warning
 from loadstone.locale import Words, count, joined, listed, quoted, say
 from loadstone.tables.detect.summaries import Suspect
+from loadstone.tables.names import abridged
 from loadstone.tables.reading.faults import MOST_CELLS
 from loadstone.tables.source import Place, Reading
 
@@ -43,6 +44,7 @@ def _reason(row: Suspect) -> tuple[str, Words]:
         "group": say("named like a group of countries"),
         "country": say("a country among what may be its regions"),
         "area": say("named or coded like a larger area than the other rows"),
+        "twice": say("a country that has another row, within other borders"),
         "nameless": say("no name, while the other rows have one"),
         "uncoded": say("no code or label in a column where every other row has its own"),
         "large": say("no known country, and larger than nearly all of them"),
@@ -109,6 +111,22 @@ def ask_about_codes(found: Sequence[FoundCode]) -> DataError:
     )
     cells = [place.cell for entry in found for place in entry.places if place.cell]
     return DataError("missing-code", text, "missing_values", (",".join(codes), "none"), cells[:MOST_CELLS])
+
+
+def ask_about_signs(names: Sequence[str], columns: Sequence[str]) -> DataError:
+    """The question on negative numbers that may be estimates in brackets."""
+    typed = (
+        abridged(names, columns) if len(names) <= FEWEST_REPEATED else "*"
+    )  # the other columns have no signs to lose
+    text = say(
+        "There are negative numbers in {columns}. In several of these they mirror the positive ones, with nothing "
+        "between. Some publishers put brackets round an estimate from few cases, which reads as a minus. If no number "
+        'is really negative, give {--unsigned} "{all}". Otherwise list only the columns with brackets, or give '
+        "{--unsigned:none}.",
+        columns=quoted(names, 3),
+        all=typed,
+    )
+    return DataError("bracketed-estimates", text, "unsigned", (typed, "none"))
 
 
 def all_dropped() -> DataError:

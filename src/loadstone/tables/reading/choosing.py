@@ -53,14 +53,18 @@ def _order(text: str) -> tuple[bool, float, str]:
 
 
 def values_meant(column: str, typed: Sequence[str], texts: Sequence[str]) -> list[str]:
-    """Those of a column's texts that were asked for. As in lists of columns, 2015:2020 and EU* stand for several."""
+    """Those of a column's texts that were asked for. As in lists of columns, 2015:2020 and EU* stand for several.
+
+    No pattern stands for a blank.
+    """
     texts = sorted(texts, key=_order)
+    filled = list(filter(None, texts))
     found: list[str] = []
     for value in typed:
         number = scan(value)
         equal = [text for text in texts if isinstance(number, TypedNumber) and scan(text) == number]
         try:
-            found += [value] if value in texts else equal or resolve([value], texts, Flag("where"))
+            found += [value] if value in texts else equal or resolve([value], filled, Flag("where"))
         except DataError as error:
             text = joined([say('No row has that value in "{column}".', column=column), error.text])
             raise UnknownNameError(

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 
 import numpy as np
 
 from loadstone.errors import Cell, DataError
-from loadstone.locale import Words, count, joined, quoted, say
+from loadstone.locale import Words, count, joined, quoted, say, shortened
 from loadstone.tables.detect.cells import Fault, text_of, value_of
 from loadstone.tables.detect.scales import is_no_answer
 from loadstone.tables.detect.vocabulary import direction
 from loadstone.tables.grid import Row, cell_at
 from loadstone.tables.names import fold
 from loadstone.tables.reading.plan import Plan, has_strays
-from loadstone.tables.source import Batch, Place
+from loadstone.tables.source import Batch, Place, label_texts
 
 MOST_CELLS = 200
 """An error lists the coordinates of at most so many cells."""
@@ -75,7 +75,7 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
     place = place_in(batch, i, k).words
     where: Words = say('Column "{column}", {place}', column=plan.names[j], place=place)
     if plan.roles.labels:
-        name = batch.names(np.array([i]))[0]
+        name = shortened(batch.names(np.array([i]))[0])
         where = say('Column "{column}", row "{row}" ({place})', column=plan.names[j], row=name, place=place)
     cell = text_of(cell_at(rows[i], j))[:80]
     cells = [at for i, k, _ in found[:MOST_CELLS] if (at := place_in(batch, i, k).cell)]
@@ -126,8 +126,11 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
     if fault is Fault.UNIT and sum(2 * n > max(len(plan.styles), 2) for n in cells_at_fault.values()) > 1:
         advice = say("If each row is a criterion with a unit of its own, read the table with {--transpose}.")
         raise DataError("bad-cell", joined([text, advice]), "transpose", cells=cells)
-    if 1 < len(plan.styles) == sum(row == i for row, _, _ in found):
-        name = batch.names(np.array([i]))[0]
+    own = [value_of(cell_at(rows[i], j), style) for j, style in zip(plan.roles.numeric, plan.styles, strict=True)]
+    worded = {text_of(cell_at(rows[i], plan.roles.numeric[k])) for row, k, _ in found if row == i}
+    faulty = [isinstance(value, Fault) for value in own]
+    if len(own) > 1 and (all(faulty) or (len(worded) > 2 and all(isinstance(v, Fault) or v != v for v in own))):
+        name = _short_name(batch, i)
         advice = say(
             'No cell of that row fits. If it is no alternative, leave it out with {--drop-row} "{name}".', name=name
         )
@@ -137,15 +140,31 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
         raise DataError(
             "bad-cell", text, "missing_values", [",".join(dict.fromkeys(filter(is_no_answer, texts)))], cells
         )
-    if fault is Fault.TEXT and len(cell) <= LONGEST_MARK and cell.isalpha() and texts.count(cell) >= FEWEST_MARKS:
-        marks = ",".join(dict.fromkeys(own for own in texts if len(own) <= LONGEST_MARK and own.isalpha()))
-        advice = say('If such letters mark missing values, say so with {--missing-values} "{marks}".', marks=marks)
+    columns = dict.fromkeys(plan.names[plan.roles.numeric[k]] for _, k, _ in found)
+    if fault is Fault.TEXT and cell in (gaps := _marks_of_gaps(texts, len(columns))):
+        marks = ",".join(gaps)
+        advice = say('If such words mark missing values, say so with {--missing-values} "{marks}".', marks=marks)
         raise DataError("bad-cell", joined([text, advice]), "missing_values", [marks], cells)
     others = min(len(found) - 1, MOST_CELLS)
     more: Words = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
-    if len(columns := dict.fromkeys(plan.names[plan.roles.numeric[k]] for _, k, _ in found)) > 1:
+    if len(columns) > 1:
         more = joined([more, say("They lie in the columns {names}.", names=quoted(columns))])
     raise DataError("bad-cell", joined([text, more]) if others else text, cells=cells)
+
+
+def _short_name(batch: Batch, i: int) -> str:
+    """What to call a row in `drop_row`: its name, or its first label if the name is too long to type."""
+    name, labels = batch.names(np.array([i]))[0], (label_texts(column[i : i + 1])[0] for column in batch.labels())
+    return name if shortened(name) == name else next(filter(None, labels))
+
+
+def _marks_of_gaps(texts: Sequence[str], columns: int) -> list[str]:
+    """Those of the texts at fault in so many columns that may mark gaps: "No answer", or a word that recurs."""
+    times = Counter(text for text in texts if not any(letter.isdigit() or letter == "," for letter in text))
+    short = [text for text in times if len(text) <= LONGEST_MARK and text.isalpha()]
+    recurring = any(times[text] >= FEWEST_MARKS for text in short)
+    alone = len(times) == 1 < columns and times.total() >= FEWEST_MARKS
+    return [text for text in times if alone or is_no_answer(text) or (recurring and text in short)]
 
 
 def _check_directions(batch: Batch, i: int, texts: Mapping[int, str], plan: Plan) -> None:
@@ -171,9 +190,7 @@ def _check_shape(batch: Batch, i: int, row: Row, plan: Plan) -> None:
             "or sheet. If the rows belong together, delete that header or name it in {--drop-row}.",
             place=place.words,
         )
-        raise DataError(
-            "second-table", text, "drop_row", batch.names(np.array([i])), [place.cell] if place.cell else []
-        )
+        raise DataError("second-table", text, "drop_row", [_short_name(batch, i)], [place.cell] if place.cell else [])
     if not (strays := has_strays(row, plan)):
         return
     j = strays[0]

@@ -47,6 +47,8 @@ class Ledger:
         The names in `drop_row` and `keep_row` that were met, and some others to suggest for one that was not.
     namesakes
         How many rows were dropped under each whole name.
+    signed
+        The columns whose negative numbers may be estimates in brackets.
     dropped
         The ordinary rows that the user dropped, which the table's totals still count.
     sample
@@ -66,6 +68,7 @@ class Ledger:
     directions: dict[str, int] = field(default_factory=dict)
     weights: dict[str, float] = field(default_factory=dict)
     codes: list[FoundCode] = field(default_factory=list)
+    signed: Sequence[str] = ()
     dropped: Tally | None = None
     sample: Floats | None = None
     columns: Sequence[str] = ()
@@ -103,6 +106,7 @@ class Ledger:
             directions=self.directions | other.directions,
             weights=self.weights | other.weights,
             codes=self.codes + [entry for entry in other.codes if entry[:2] not in known],
+            signed=list(dict.fromkeys([*self.signed, *other.signed])),
             dropped=pooled([part for part in (self.dropped, other.dropped) if part]),
             sample=other.sample if self.sample is None else self.sample,
             columns=self.columns or other.columns,
@@ -180,6 +184,8 @@ def close(ledger: Ledger, options: TableOptions, reading: Reading, recallable: i
         raise account.ask_about_rows(doubted + late)
     if ledger.codes:
         raise account.ask_about_codes(ledger.codes)
+    if ledger.signed:
+        raise account.ask_about_signs(ledger.signed, ledger.columns)
     if reading.outline is not None:
         reading.outline.mark([row.place.cell for row in summaries], "summary")
     aside, counts = {kind: list(rows) for kind, rows in ledger.aside.items()}, ledger.counts.copy()

@@ -25,6 +25,7 @@ from loadstone.tables.detect.cells import (
     YEARS,
     Style,
     TypedNumber,
+    mark_of,
     numbered_answer,
     scan,
     styles_of,
@@ -34,12 +35,12 @@ from loadstone.tables.detect.cells import (
 from loadstone.tables.detect.columns import Header
 from loadstone.tables.detect.head import head_rows
 from loadstone.tables.detect.header import Layout, directions_above, questions_in, weights_above
-from loadstone.tables.detect.missing_codes import blanked, declared, keeps_codes
+from loadstone.tables.detect.missing_codes import blanked, declared, zero_marks
 from loadstone.tables.detect.roles import Roles, choose_roles, numbered_repeats
 from loadstone.tables.detect.row_roles import opening, role_of
 from loadstone.tables.detect.transposed import turned
 from loadstone.tables.grid import CellGrid, Row, cell_at, letters
-from loadstone.tables.names import fold
+from loadstone.tables.names import fold, is_none
 from loadstone.tables.source import Batch, LabelColumn, Reading, TableOptions, label_texts
 
 SAMPLE_ROWS = 1000
@@ -112,7 +113,7 @@ def settle_styles(
     columns: Sequence[Sequence[Any]], options: TableOptions, presumed: str | None, reading: Reading
 ) -> list[Style]:
     """`styles_of`, and a word in the reading on what it found."""
-    missing = declared(options.missing_values).words
+    missing, zeros = declared(options.missing_values).words, zero_marks(options.zeros)
     styles = styles_of(columns, options.decimal, presumed)
     flags: set[str] = set()
     refusals: set[str] = set()
@@ -120,8 +121,12 @@ def settle_styles(
         kinds = set(map(scan, cells))
         flags.update(kind.flag for kind in kinds if isinstance(kind, TypedNumber) and kind.flag)
         numbered = TEXT in kinds and bool(numbered_answers(cells))
-        styles[k] = styles[k]._replace(levels=levels_of(cells, options.levels), numbered=numbered, missing=missing)
-        if numbered and not keeps_codes(options.missing_values) and (own := declined(cells)) is not None:
+        answers = [cell for cell in cells if fold(text_of(cell)) not in missing] if missing else cells
+        styles[k] = styles[k]._replace(levels=levels_of(answers, options.levels), numbered=numbered)
+        styles[k] = styles[k]._replace(missing=missing, zeros=zeros)
+        if MISSING in kinds and "-" not in zeros | missing and not reading.dashed:
+            reading.dashed = "-" in map(mark_of, cells)
+        if numbered and not is_none(options.missing_values) and (own := declined(cells)) is not None:
             styles[k], refusals = styles[k]._replace(declines=True), refusals | own
     if refusals:
         text = say(
@@ -214,7 +219,7 @@ def is_data(row: Row, numeric: Sequence[int], options: TableOptions) -> bool:
     if (
         (worded and not options.levels and not any(numbered_answer(text_of(cell)) for cell in row))
         or (summary and summary[1])
-        or name in options.drop_row
+        or (name in options.drop_row and (bool(text_of(row[0])) or TEXT in (scan(cell_at(row, j)) for j in numeric)))
     ):
         return False
     return role_of(row, numeric, below=True) is None

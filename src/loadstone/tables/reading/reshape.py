@@ -12,9 +12,10 @@ from loadstone.errors import DataError, OptionError
 from loadstone.locale import Flag, count, joined, listed, quoted, say
 from loadstone.numerics.arrays import Ints
 from loadstone.tables.detect import long
-from loadstone.tables.detect.cells import BLANK, MISSING, TypedNumber, scan
+from loadstone.tables.detect.cells import BLANK, MISSING, TypedNumber, mark_of, scan
 from loadstone.tables.detect.factors import Factor, combined, distinct, filled_down, year_columns
 from loadstone.tables.detect.header import Layout
+from loadstone.tables.detect.missing_codes import zero_marks
 from loadstone.tables.detect.places import has_nested_codes, upper_levels
 from loadstone.tables.grid import CellGrid, cell_at, check_width
 from loadstone.tables.names import fold, named, resolve
@@ -259,6 +260,9 @@ def widen(
         raise too_many_cells()
     firsts, carried = np.unique(key, return_index=True)[1].tolist(), table.carried(keys, key)
     cells = {j: table.cells(j) for j in table.values}
+    if zeros := zero_marks(options.zeros):
+        cells = {j: [0 if mark_of(cell) in zeros else cell for cell in own] for j, own in cells.items()}
+    reading.dashed = any("-" in map(mark_of, set(own)) for own in cells.values())
     sources = {j: table.sources(keys, key, cells[j]) for j in table.values}
     dated = len(table.values) > 1 or bool(any(table.values.values()) and named((options.period or "",), [YEAR]))
     pairs = [(k, j) for k in range(len(firsts)) for j in table.values]

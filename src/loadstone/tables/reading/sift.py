@@ -13,12 +13,14 @@ from typing import Any
 
 import numpy as np
 
-from loadstone.numerics.arrays import Floats, floats, select
+from loadstone.locale import Flag
+from loadstone.numerics.arrays import Columns, Floats, Matrix, floats, select
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import text_of
 from loadstone.tables.detect.missing_codes import suspect_codes
 from loadstone.tables.detect.row_roles import directions_in, opening, roles_below
 from loadstone.tables.detect.rows import NamedSummary, Verdict, named_summaries, verdicts
+from loadstone.tables.detect.signs import mirrored
 from loadstone.tables.detect.summaries import (
     Suspect,
     Tally,
@@ -26,12 +28,12 @@ from loadstone.tables.detect.summaries import (
     tally,
 )
 from loadstone.tables.grid import Row, cell_at
-from loadstone.tables.names import fold
+from loadstone.tables.names import fold, is_none, resolve
 from loadstone.tables.reading import account
 from loadstone.tables.reading.account import SHOWN, FoundCode
 from loadstone.tables.reading.faults import place_in, refuse_faults
 from loadstone.tables.reading.ledger import Ledger, by_name, close
-from loadstone.tables.reading.plan import Chunk, Plan, with_declared_gaps
+from loadstone.tables.reading.plan import Chunk, Plan, vectors_of, with_declared_gaps
 from loadstone.tables.reading.row_names import SUGGESTED_NAMES, rows_named, with_exact_names
 from loadstone.tables.source import Batch, MemorySource, Reading, TableOptions, label_texts
 
@@ -185,7 +187,16 @@ def sift(
     batch = without(batch, held)
     if ledger.kept:
         _enter_extremes(batch, plan, options, ledger)
+    if options.unsigned:
+        batch = replace(batch, values=_unsigned(batch.values, plan, options.unsigned))
     return batch, ledger
+
+
+def _unsigned(values: Matrix, plan: Plan, typed: Sequence[str]) -> Matrix:
+    """A table with the sizes of its numbers in some columns."""
+    names = set() if is_none(typed) else set(resolve(typed, plan.names, Flag("unsigned")))
+    own = zip(plan.columns, plan.styles, vectors_of(values), strict=True)
+    return Columns([np.abs(vector) if name in names and not style.shift else vector for name, style, vector in own])
 
 
 def _addressed(verdict: Verdict, batch: Batch, i: int) -> Verdict:
@@ -256,6 +267,8 @@ def _enter_extremes(batch: Batch, plan: Plan, options: TableOptions, ledger: Led
         for j, code, rows in suspect_codes(batch.values, whole.low, whole.high):
             places = [place_in(batch, i, j) for i in rows[:SHOWN].tolist()]
             ledger.codes.append(FoundCode(plan.columns[j], code, places))
+    if whole and not options.unsigned and (signed := mirrored(batch.values, whole.low)):
+        ledger.signed = [plan.columns[j] for j in signed]
 
 
 def description(plan: Plan, options: TableOptions, reading: Reading) -> dict[str, Any]:

@@ -86,3 +86,48 @@ def test_a_long_list_is_proposed_as_patterns_and_ranges(read, refusal):
     typed = re.search(r'--exclude "(.*?)"', refusal(table.to_csv()).message())[1]
     assert typed == "*Rank*,*Mean*,Latitude,Longitude"
     assert read(table.to_csv(), exclude=[typed]).columns == LEAVES
+
+
+OFFERS = pd.DataFrame(
+    [[250, 16, 12, 5], [200, 16, 8, 3], [300, 32, 16, 4], [275, 32, 8, 4], [225, 16, 16, 2]],
+    pd.Index(["Alder", "Birch", "Cedar", "Elm", "Fir"], name="Offer"),
+    ["Outlay", "Storage", "Camera", "Looks"],
+)
+TO_BEST, TO_WORST = (
+    np.array([0.0862, 0.1094, 0.0513, 0.0847, 0.0921]),
+    np.array([0.0991, 0.0487, 0.1153, 0.0829, 0.0617]),
+)
+CLOSENESS, PLACES = (TO_WORST / (TO_BEST + TO_WORST)).round(4), [2, 5, 1, 3, 4]
+
+
+@pytest.mark.parametrize(
+    "left",
+    [
+        {"Topsis Score": CLOSENESS},
+        {"Hasil": CLOSENESS},
+        {"Ci*": CLOSENESS},
+        {"Rank": PLACES},
+        {"Blizina": CLOSENESS, "Rank": PLACES},
+        {"S+": TO_BEST, "S-": TO_WORST, "Blizina": CLOSENESS},
+    ],
+    ids=" ".join,
+)
+def test_what_a_ranking_method_left_beside_a_short_matrix(left, refusal):
+    assert refusal(OFFERS.assign(**left).to_csv()).choices == tuple(left)
+
+
+def test_a_fraction_or_a_place_elsewhere_is_a_criterion(read):
+    assert len(read(OFFERS.assign(Efficiency=CLOSENESS, Rank=[12, 3, 40, 7, 19])).columns) == 6
+
+
+def test_a_weighted_score_of_rescaled_columns_under_any_name(refusal):
+    table = indicators(4, rows=18).iloc[:, :4].round(1)
+    scaled = (table - table.min()) / (table.max() - table.min())
+    assert refusal(table.assign(Blizina=(scaled @ [0.4, -0.3, 0.2, 0.1]).round(5))).choices == ("Blizina",)
+
+
+@pytest.mark.parametrize("row", [[0.4, 0.3, 0.2, 0.1], [40, 30, 20, 10], [1, 0, 1, 1], [3, 4, 5, 2]], ids=str)
+def test_weights_and_directions_under_an_unknown_name_in_a_table_of_small_numbers(row, refusal):
+    values = np.random.default_rng(6).lognormal([-2, 0, 0, 2], [0.5, 0.5, 0.5, 0.3], (12, 4)).round(3)
+    table = pd.DataFrame([*values, row], [*LEAVES, "Nets", "Painot"], list("WXYZ"))
+    assert refusal(table.to_csv(index_label="Name")).choices == ("Painot",)

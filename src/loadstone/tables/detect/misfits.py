@@ -27,6 +27,7 @@ MOST_ALIKE = 2
 """More rows of one kind than this are the table's ordinary rows."""
 RECENT = range(1970, 2041)
 """A row of these, under an ordinary name, deserves a question."""
+MOSTLY_FRACTIONS = 0.7
 WEIGHT_SLACK = 0.011
 """Weights that were rounded add up to their whole within this share."""
 
@@ -100,6 +101,23 @@ def _are_percentages(row: Floats, others: Floats) -> bool:
     return bool(abs(np.nansum(row) - 100) < 1e-9 and (mixed or _is_tiny(row, others)))
 
 
+def _is_setting(row: Floats, others: Floats, whole: bool) -> bool:
+    """Whether a row holds weights or directions by a sign that shows even where its numbers are not far from the rest.
+
+    It is `whole` as no other row nearly is, or holds only 0 and 1 or small grades in columns that never do.
+    """
+    if len(others) <= FEWEST_OTHERS or np.isnan(row).any():
+        return False
+    sums, low, high = np.nansum(others, axis=1), np.fmin.reduce(others), np.fmax.reduce(others)
+    if whole and row.min() > 0 and not (others < 0).any() and (row.sum() < 2 or not (row % 1).any()):
+        return bool(row.sum() < (1 - FAR) * sums.min() or row.sum() > sums.max() / (1 - FAR))
+    fractional = (others % 1 > 0).mean(axis=0) > MOSTLY_FRACTIONS
+    if set(row.tolist()) == {0, 1}:
+        return _most(fractional | (low > 2), row)
+    graded = not (row % 1).any() and row.min() > 0 and row.max() <= 10
+    return graded and fractional.sum() > 2 and _most(fractional & ((row < low) | (row > high)), row)
+
+
 def _are_fractions(ends: Floats) -> Mask:
     """Which rows lie between 0 and 1 throughout, as weights do that need not add up, such as the ends of intervals."""
     fractions: Mask = ((ends > 0) & (ends < 1)).all(axis=1) & (ends.shape[1] > 2)
@@ -168,7 +186,9 @@ def misfits(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> dict
             continue
         elif whole[i] and np.nansum(row) < 2 and not grades[i] and _are_weights(row, others, several):
             found[i] = "weights"
-        elif outermost and ((grades[i] and _is_tiny(row, others)) or _are_percentages(row, others)):
+        elif outermost and (
+            (grades[i] and _is_tiny(row, others)) or _are_percentages(row, others) or _is_setting(row, others, whole[i])
+        ):
             found[i] = "apart"
     for i in (i for i in (0, len(ends) - 1) if fractions[i] and not found.get(i)):
         rest = sample[~_are_fractions(sample)]

@@ -23,20 +23,31 @@ Reason = Literal[
 
 FEWEST_YEARS = 3
 MOST_SCORES = 2
+MOSTLY_UNTIED, RATIO_SLACK = 0.9, 0.02
 FEWEST_ORDERED = 8
 """So many different values fall into one order by chance in one table of 20,000."""
-EXPLAINED = 0.75
-"""The other columns explain this share of a score that was made from them, by whatever formula."""
+EXPLAINED, WEIGHED = 0.75, 0.9999
+"""The other columns explain this share of a score that was made from them by whatever formula, or by weights."""
 SCORES = words_in(
     """score index overall total composite average mean result puan puanı skor skoru endeks endeksi toplam ortalama
-    indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação gesamt nilai"""
+    indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação
+    gesamt nilai hasil jumlah rerata wynik resultado"""
 )
-_OF_ANYTHING = words_in("total average mean toplam ortalama ukupno gesamt nilai")
+_OF_ANYTHING = words_in("total average mean toplam ortalama ukupno gesamt nilai jumlah rerata")
 """These also stand in the names of measurements."""
 _OVERALL = words_in("total overall final weighted composite toplam ukupni ukupna итоговый общий akhir")
 _MARKS = words_in("score sum puan skor ocjena балл nilai puntaje")
 _DIFFERENCES = words_in("difference diff differenz change gap net fark razlika разница diferencia différence")
 _EARLIER = words_in("previous prev prior last change minus önceki prethodni предыдущий anterior")
+_METHODS = words_in(
+    """topsis vikor moora multimoora waspas copras edas codas mabac marcos promethee electre cocoso closeness preferensi
+    yakınlık 贴近度 综合得分"""
+)
+_BARE_SCORE = words_in("score result final akhir hasil nilai puan skor sonuç балл результат puntaje resultado wynik")
+_SYMBOL = re.compile(r"[CPQVY]_?i\*?|CC_?i?|C\*")
+_DISTANCE = re.compile(r"(?i)[sd]_?i?_?[\^ ]?\(?([-+−*⁺⁻]|plus|minus|best|worst|pos|neg)\)?")
+FINE_DECIMALS = 3
+"""A computed score keeps at least so many decimals."""
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _CLUSTER = re.compile(r"CLU\d+_\d|QCL_\d|TSC_\d+")
 _COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")
@@ -69,15 +80,47 @@ def _follows(column: Floats, order: Floats, fewest: int = FEWEST_ORDERED) -> boo
     return bool(np.count_nonzero(steps) >= fewest - 1 and ((steps >= 0).all() or (steps <= 0).all()))
 
 
-def _is_explained(values: Floats, j: int, apart: Iterable[int]) -> bool:
+def _is_explained(values: Floats, j: int, apart: Iterable[int], share: float = EXPLAINED) -> bool:
     """Whether a column follows from those not `apart`. In too few rows to tell, a weighted score is unrounded."""
     block = np.column_stack([values[:, j], np.delete(values, [j, *apart], axis=1)])
     block = block[np.isfinite(block).all(axis=1)]
     if len(block) < block.shape[1] + derived.SPARE_ROWS:
-        return bool(len(block) and (block[:, 0] % 1).any() and np.abs(block[:, 0]).max() <= 1)
+        return share <= EXPLAINED and bool(len(block) and (block[:, 0] % 1).any() and np.abs(block[:, 0]).max() <= 1)
     block = block - block.mean(axis=0)
     left = block[:, 0] - block[:, 1:] @ np.linalg.lstsq(block[:, 1:], block[:, 0], rcond=None)[0]
-    return bool(left @ left / (len(block) - block.shape[1]) < (1 - EXPLAINED) * block[:, 0].var())
+    return bool(left @ left / (len(block) - block.shape[1]) < (1 - share) * block[:, 0].var())
+
+
+def _are_places(column: Floats) -> bool:
+    """Whether a column ranks these very rows, with ties. Of a longer table, its different numbers must do."""
+    places = np.sort(column)
+    if len(column) >= derived.FEWEST_BINNED:
+        return len(set(places.tolist())) > MOSTLY_UNTIED * len(column)
+    return bool(
+        ((places == np.arange(1, len(places) + 1)) | (np.diff(places, prepend=0) == 0)).all() and places[-1] > 2
+    )
+
+
+def _like_scores(values: Floats) -> list[int]:
+    """The columns of fractions between 0 and 1 with many decimals, if few are written so."""
+    scaled = values * 10.0 ** (FINE_DECIMALS - 1)
+    fine = (np.abs(scaled - scaled.round()) > 1e-6).mean(axis=0) > 0.5
+    found: list[int] = np.flatnonzero(fine & (np.fmax.reduce(np.abs(values)) <= 1)).tolist()
+    return found if 2 * len(found) < values.shape[1] else []
+
+
+def _by_method(names: Sequence[str], words: Sequence[set[str]], values: Floats) -> Doubts:
+    """What a ranking method left: a score under its name or symbol, or distances to the ideals and their ratio."""
+    named = [k for k, own in enumerate(words) if own & _METHODS]
+    named += [k for k in _like_scores(values) if _SYMBOL.fullmatch(names[k]) or set() < words[k] <= _BARE_SCORE]
+    if len(distances := [k for k, name in enumerate(names) if _DISTANCE.fullmatch(name)]) == 2:
+        first, second = values[:, distances].T
+        ratios = (
+            np.abs(values - (first / (first + second))[:, None]),
+            np.abs(values - (second / (first + second))[:, None]),
+        )
+        named += distances + np.flatnonzero(np.fmin(*(own.max(axis=0) for own in ratios)) < RATIO_SLACK).tolist()
+    yield from ((k, Doubt("score")) for k in named if len(named) < len(names) - 1)
 
 
 def _ranked_scores(words: Sequence[set[str]], values: Floats, ranked: bool) -> Doubts:
@@ -87,13 +130,17 @@ def _ranked_scores(words: Sequence[set[str]], values: Floats, ranked: bool) -> D
         return
     scores = [k for k, own in enumerate(words) if own & SCORES and k not in ranks]
     results: set[int] = set()
+    fine, unnamed = _like_scores(values), []
     for k in ranks:
         followed = [j for j in range(len(words)) if j not in ranks and _follows(values[:, j], values[:, k])]
-        if len(values) < FEWEST_ORDERED and sorted(values[:, k]) == list(range(1, len(values) + 1)):
-            followed = [j for j in scores if _follows(values[:, j], values[:, k], len(values))]
-        if ranked or followed or words[k] & _EARLIER:
+        whole = words[k] <= RANKS and _are_places(values[:, k])
+        if len(values) < FEWEST_ORDERED and _are_places(values[:, k]):
+            followed = [j for j in scores + fine if _follows(values[:, j], values[:, k], len(values))]
+        unnamed += [j for j in followed if j in fine and words[k] <= RANKS]
+        if ranked or followed or whole or words[k] & _EARLIER:
             yield k, Doubt("rank", bool(followed or (ranked and words[k] & _EARLIER)))
         results.update(j for j in followed if j in scores)
+    yield from ((j, Doubt("score")) for j in unnamed)
     if len(results) <= MOST_SCORES:  # else each indicator is called a score, and has its rank
         yield from ((j, Doubt("score", _is_explained(values, j, ranks))) for j in sorted(results))
     for j in scores if len(words) > derived.FEWEST_WEIGHTED else ():
@@ -174,6 +221,7 @@ def _saved_scores(names: Sequence[str], values: Floats) -> Doubts:
 def by_cells(names: Sequence[str], words: Sequence[set[str]], values: Floats, keys: Iterable[str]) -> Doubts:
     """What the cells tell, with the names. `keys` are the names of the columns that number or label the rows."""
     ranked = any(RANKS.intersection(words_of(name)) - {"sira"} for name in keys)  # Sıra may just count
+    yield from _by_method(names, words, values)
     yield from _ranked_scores(words, values, ranked)
     yield from _sums(names, words, values)
     yield from _means(words, values)
@@ -188,6 +236,10 @@ def blended(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> D
     # If several are called scores, the names cannot confirm which of them is the result.
     yield from ((rest[at], Doubt("score", named == [at])) for at in scores or derived.means(remaining, named))
     yield from ((rest[at], Doubt("copy")) for at in copies)
+    if not scores and len(fine := _like_scores(remaining)) == 1 and _is_explained(remaining, fine[0], (), WEIGHED):
+        untied = len(set(remaining[:, fine[0]].tolist())) > MOSTLY_UNTIED * len(remaining)
+        if untied and (np.abs(np.atleast_2d(np.corrcoef(remaining.T))[fine[0]]) > derived.NEAR_TWIN).sum() == 1:
+            yield rest[fine[0]], Doubt("score")
 
 
 def nested(names: Sequence[str], words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> Doubts:

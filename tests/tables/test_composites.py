@@ -131,3 +131,42 @@ def test_weights_and_directions_under_an_unknown_name_in_a_table_of_small_number
     values = np.random.default_rng(6).lognormal([-2, 0, 0, 2], [0.5, 0.5, 0.5, 0.3], (12, 4)).round(3)
     table = pd.DataFrame([*values, row], [*LEAVES, "Nets", "Painot"], list("WXYZ"))
     assert refusal(table.to_csv(index_label="Name")).choices == ("Painot",)
+
+
+def test_a_numbered_outline_of_any_width(refusal):
+    numbers = [f"{a}.{b}{c}" for a in range(1, 10) for b in range(1, 10) for c in ("", "a", "b", "c")]
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (25, len(numbers))).round(1))
+    table.columns = [f"{number}) Topic" for number in numbers]
+    assert refusal(table).choices == tuple(name for name in table if name[3] == ")")
+
+
+def test_a_composite_among_hundreds_of_named_columns(refusal):
+    names = [f"{a} {b} {c}" for a in LEAVES for b in TOPICS for c in "qrstuvw"]
+    table = pd.DataFrame(np.random.default_rng(0).normal(50, 9, (330, len(names))).round(1), columns=names)
+    assert refusal(table.assign(Whole=table[names[::60]].mean(axis=1).round(2))).choices == ("Whole",)
+
+
+def test_a_lone_index_with_a_curved_formula(read, refusal):
+    table = indicators(5).iloc[:, :4].round(1)
+    curved = (table["Wells"] * table["Pipes"] / (table["Taps"] + 20)).round(2)
+    assert refusal(table.assign(**{"Planet Index": curved})).choices == ("Planet Index",)
+    assert len(read(table.assign(**{"Price index": curved})).columns) == 5
+
+
+def test_a_score_that_a_tied_rank_follows_in_any_order_of_rows(refusal):
+    table = indicators(6, rows=15).iloc[:, :4].round(1).assign(Index=np.arange(15) * 7 % 15 / 4 + 0.13)
+    table["Final rank"] = (table["Index"] // 0.4).rank(method="min", ascending=False)
+    assert "Index" in refusal(table).choices
+
+
+def test_a_column_under_the_name_of_another_with_one_word_more(read, refusal):
+    table = indicators(7).round(1)
+    assert refusal(table.assign(**{"Dust capped": table["Dust"].clip(upper=50)})).choices == ("Dust capped",)
+    assert "Dust indoors" in read(table.rename(columns={"Ozone": "Dust indoors"})).columns
+
+
+def test_a_pair_of_ideals_under_three_alternatives(refusal):
+    rows = (
+        "Name,Outlay,Days,Safety\nElm,1000,45,95\nFir,1200,30,99\nOak,900,60,85\nParas,900,30,99\nHuonoin,1200,60,85\n"
+    )
+    assert refusal(rows).choices == ("Paras", "Huonoin")

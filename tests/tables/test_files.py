@@ -231,3 +231,7 @@ def test_spoilt_files_end_in_a_table_or_in_our_error(data):
 def test_a_source_is_returned_as_it_is():
     source = open_table(np.eye(3))
     assert open_table(source) is source
+
+
+def test_the_earliest_excel_formats_are_named(refusal):
+    assert "Excel 4 or earlier" in refusal(bytes.fromhex("0900040000001000") + bytes(40)).message()

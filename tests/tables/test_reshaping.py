@@ -280,3 +280,12 @@ def test_a_recipe_repeats_the_reading(data, options):
     again = rank(data, recipe=result.recipe)
     assert sorted(result.criteria) == sorted(SCALES)
     pd.testing.assert_frame_equal(again.rows.to_pandas(), result.rows.to_pandas())
+
+
+def test_values_under_the_name_indicator_beside_a_numbered_goal(refusal):
+    cross = pd.MultiIndex.from_product(
+        [range(1, 9), range(2010, 2020), PLACES], names=["Goal", "Year", "Area"]
+    ).to_frame()
+    values = np.random.default_rng(0).lognormal(cross["Goal"] / 2, 0.2).round(3)
+    table = cross.assign(Title=cross["Goal"].map("Aim {}".format), Indicator=values)
+    assert '--names-from "Title" --values-from "Indicator"' in refusal(table.to_csv(index=False)).message()

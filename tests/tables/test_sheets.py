@@ -218,3 +218,18 @@ def test_rows_beyond_an_expanse_in_ods_keep_their_addresses(read, refusal):
 def test_a_normalised_copy_right_under_its_divisors(refusal):
     steps = [["Divisor", *VALUES.max(axis=0)], *([f"r{i}", *row] for i, row in enumerate(VALUES / VALUES.max(axis=0)))]
     assert refusal(sheet((0, 0, [["Choosing a phone"]]), (2, 0, MATRIX), (9, 0, steps))).choices[0] == "A3:D9"
+
+
+def test_weights_over_a_header_and_a_legend_beside_the_matrix(read, refusal):
+    rows = [
+        ",kind,benefit,cost,benefit,benefit,benefit,,",
+        ",kepentingan,5,4,2,3,4,kepentingan,",
+        ",Plot,Soil,Rent,Road,Sun,Sun,1,low",
+    ]
+    rows += [f",Plot {k},{k + 1},{k * k % 5 + 1},{5 - k},{k % 2 + 2},{k * 3 % 4 + 1},{k + 2},high" for k in range(4)]
+    steps = [f",Plot {k}," + ",".join(str(round(0.1 + (k + j) % 5 / 7, 4)) for j in range(5)) + ",," for k in range(4)]
+    text = "\n".join([*rows, "", ",Normalised,Soil,Rent,Road,Sun,Sun,,", *steps])
+    assert refusal(text).choices[0] == "B1:G7"
+    found = read(text, range="B1:G7")
+    assert (found.columns[:3], len(found.rows), found.source.weights["Rent"]) == (["Soil", "Rent", "Road"], 4, 4)
+    assert refusal("x,,A,B,\n" + "x,k,1.5,2,7\nx,l,2.5,9,3\nx,m,4,1,5\n", range="B1:E4").choices == ("column E",)

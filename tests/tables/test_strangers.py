@@ -106,3 +106,9 @@ def test_a_country_whose_cells_average_its_regions_needs_no_question(read):
     table = read(under_their_average("Indonesia", 8))
     assert table.rows == TOWNS and '"Indonesia"' in table.left_out
     assert asked(under_their_average("Indonesia", 2, seed=3)) == ["Indonesia"]
+
+
+def test_a_name_is_preferred_to_a_rank_as_the_label(read):
+    towns = ["Ashford", "Belmouth", "Corwick", "Dunby", "Eldton", "Farham"]
+    table = pd.DataFrame({"Air": [9, 7, 8, 3, 5, 4], "Rank": range(1, 7), "Town": towns, "Soil": [2, 8, 3, 9, 1, 6]})
+    assert read(table).rows == towns

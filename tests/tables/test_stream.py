@@ -178,3 +178,11 @@ def test_a_folder_of_csv_files_reports_progress_and_names_the_file(tmp_path, rea
     (tmp_path / "part3.csv").write_text(header + "odd,1,x7,3\nnext,4,5,6\n")
     with pytest.raises(DataError, match=r"line 2 of part3\.csv"):
         read_streamed(tmp_path)
+
+
+def test_all_columns_that_start_empty_are_named_at_once(read_streamed):
+    rows = [f"r{k},{k % 7}.5,{k * k % 11}," + (f"{k % 5},{k % 3}" if k > 1500 else ",") for k in range(1600)]
+    text = "\n".join(["name,a,b,c,d", *rows])
+    with pytest.raises(ValueError, match='--exclude "c,d", or analyse them with --criteria "a,b,c,d"'):
+        read_streamed(text)
+    assert read_streamed(text, criteria=["a,b,c,d"]).values.shape == (1600, 4)

@@ -1,5 +1,6 @@
 """Columns and rows that look like one thing and are another."""
 
+import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
@@ -45,3 +46,33 @@ def test_a_last_row_of_means_is_left_out(name, tmp_path):
     pd.concat([table, table.agg(["mean"]).set_axis([name])]).round(2).to_csv(tmp_path / "t.csv", index_label="Name")
     result = weigh(tmp_path / "t.csv")
     assert (result.n_rows, codes(result)) == (12, set())
+
+
+def test_quoted_answers_with_semicolons_and_commas(read, refusal):
+    levels = ["No", "Yes, a little", "Yes, a lot"]
+    rows = [["Groups", "Heard", "Helped", "Led"]]
+    rows += [["young;35;new", levels[k % 3], levels[k // 2 % 3], levels[k * k % 3]] for k in range(12)]
+    text = "".join(",".join(f'"{cell}"' for cell in row) + "\n" for row in rows)
+    assert "with semicolons between" in refusal(text).message()
+    assert read(text, levels=[";".join(levels), "low,high"]).values[:3, 0].tolist() == [1, 2, 3]
+
+
+def test_facts_in_long_questions_and_in_one_block(refusal):
+    rng = np.random.default_rng(4)
+    items = pd.DataFrame(rng.integers(1, 6, (40, 12)), columns=[f"How often {word}?" for word in "abcdefghijkl"])
+    facts = {"What is your child's age?": rng.integers(6, 18, 40), "How many hours online?": rng.integers(0, 40, 40)}
+    facts["In which district do you live?"] = rng.integers(1, 6, 40)
+    assert refusal(items.assign(**facts)).choices == tuple(facts)
+    block = {"Q1.1": rng.integers(18, 70, 40), "Q1.2": rng.integers(20, 90, 40), "Q1.3": rng.integers(1, 3, 40)}
+    block["Q1.4"] = rng.integers(1, 6, 40)
+    assert refusal(items.assign(**block)).choices == tuple(block)
+
+
+def test_labelled_codes_that_are_no_scale(read, tmp_path):
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame(rng.integers(1, 4, (40, 6)).astype(float), columns=list("abcdef"))
+    table.loc[:25, "f"] = 0
+    unsure, graded = {1: "Yes", 2: "No", 3: "Maybe"}, {1: "Low", 2: "Medium", 3: "High"}
+    labels = {name: unsure if name in "abc" else graded for name in table}
+    pyreadstat.write_sav(table, tmp_path / "survey.sav", variable_value_labels=labels)
+    assert read(tmp_path / "survey.sav").columns == ["d", "e"]

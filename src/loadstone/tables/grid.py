@@ -108,6 +108,11 @@ class CellGrid:
             words = say("row {row}", row=str(cell.row + (self.origin == "sheet")))
         return Place(say("{place} of {file}", place=words, file=self.file) if self.file else words, cell)
 
+    def unnamed(self, column: int) -> str:
+        """What to call a column without a name: by its letters in the saved file, also under a range."""
+        cell = self.place(0, column).cell if self.saved and self.turned is None and self.rows else None
+        return f"column {letters(cell.column if cell else column)}"
+
     def edited(self, edits: Corrections | None) -> CellGrid:
         """The grid with some cells replaced. Edits that lie outside its rows are for another part of the file."""
         if not edits:

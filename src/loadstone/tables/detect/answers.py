@@ -32,16 +32,25 @@ def _has_few_words(cells: Sequence[Any]) -> bool:
     return len(_words_in(cells[: 3 * MOST_STEPS])) <= MOST_STEPS
 
 
+def _levels_in(entry: str) -> list[str]:
+    """The folded levels of a list. Semicolons part them if it has any, so that an answer may hold a comma."""
+    return [fold(piece) for piece in entry.split(";" if ";" in entry else ",") if piece.strip()]
+
+
+def _as_list(levels: Sequence[str]) -> str:
+    return (";" if any("," in level for level in levels) else ",").join(levels)
+
+
 def levels_of(cells: Sequence[Any], typed: Sequence[str]) -> tuple[str, ...]:
     """The folded levels that cover most answers in a column, if any do.
 
-    Each entry of `typed` is a level, or a list of them with commas. Several lists are several scales.
+    Each entry of `typed` is a level, or a list of them. Several lists are several scales.
     """
     if not typed:
         return ()
-    lists = [[fold(piece) for piece in entry.split(",") if piece.strip()] for entry in typed]
-    scales = [list(map(fold, typed)), *(scale for scale in lists if len(scale) > 1), [w for s in lists for w in s]]
     answers = Counter(fold(text_of(cell)) for cell in cells)
+    lists = list(map(_levels_in, typed))
+    scales = [list(map(fold, typed)), *(scale for scale in lists if len(scale) > 1), [w for s in lists for w in s]]
 
     def covered(scale: Sequence[str]) -> int:
         return sum(answers[level] for level in set(scale))
@@ -136,7 +145,7 @@ def ask_for_levels(
 
     `further` are the scales of other columns.
     """
-    order = ",".join(order_of(answers))
+    order = _as_list(order_of(answers))
     parts = [
         count(
             "Column {names} holds answers in words: {answers}.",
@@ -149,9 +158,11 @@ def ask_for_levels(
         if order
         else say("To number them from 1, list them in {--levels}, lowest first and with commas between."),
     ]
+    if not order and any("," in answer for answer in answers):
+        parts[-1] = say("To number them from 1, list them in {--levels}, lowest first and with semicolons between.")
     if gaps := ",".join(filter(is_no_answer, answers)):
         parts.append(say('Make gaps of the others with {--missing-values} "{answers}".', answers=gaps))
-    if scales := [say('{--levels} "{order}"', order=",".join(own)) for own in map(order_of, further) if own]:
+    if scales := [say('{--levels} "{order}"', order=_as_list(own)) for own in map(order_of, further) if own]:
         parts.append(say("To analyse the columns on other scales too, add {scales}.", scales=scales))
     for own in (quoted(own, MOST_STEPS) for own in further if not order_of(own)):
         parts.append(say("Other columns hold {answers}, which need a {--levels} of their own.", answers=own))

@@ -43,9 +43,15 @@ _STANDING = words_in(
     收入 学历 教育程度"""
 )
 """These may also name items, as in a survey of satisfaction."""
+_CIRCUMSTANCES = words_in(
+    """district province residence occupation profession marital nationality ethnicity faculty meslek medeni zanimanje
+    профессия ocupación profesión pekerjaan"""
+)
+LONGEST_QUESTION = 10
 _CODES = (-99, -9, 97, 98, 99, 998, 999)
 _UNSPACED = re.compile("年龄|性别|收入|学历|教育程度")
 _ITEM_NUMBER = re.compile(r"\d+[a-zA-Z\]]?$")
+_SECTION = re.compile(r"([^_]+)_.*\D$|(Q\d+\.)\d+$")
 _QUESTION_CODE = re.compile(r"Q\d|\w+\[[A-Z]{1,2}\d+\]$")
 _TIME_OF_ANSWER = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}[ T,]+\d\d?:\d\d:\d\d")
 
@@ -99,7 +105,11 @@ def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Bac
     if top <= 2 or sharing < max(fewest, graded.sum() / 3) or 2 * graded.sum() < (scaled & (steps > 0)).sum():
         return Background()
     short = [own if len(own) <= LONGEST_FACT else set() for own in words]
-    personal = {k for k, own in enumerate(short) if own & PERSONAL}
+    personal = {
+        k
+        for k, own in enumerate(words)
+        if own & PERSONAL and (short[k] or (len(own) <= 2 * LONGEST_FACT and abs(tops[k] - top) > 1))
+    }
     highest = max(own for own, times in Counter(tops[graded].tolist()).items() if times >= SHORTEST_SCALE)
     scaled &= (tops <= highest + 1) | ((values > highest).sum(axis=0) <= FEW_BEYOND * known.sum(axis=0))
     strangers = {k for k in range(len(words)) if known[:, k].any() and not scaled[k]} - personal
@@ -108,7 +118,9 @@ def _off_scale(words: Sequence[set[str]], values: Floats, exported: bool) -> Bac
     ticks = np.flatnonzero(scaled & ~graded & (2 * np.abs(tops) <= top)).tolist()
     if (steps[ticks] > 0).sum() >= FEWEST_ITEMS:  # a scale of its own, answered with true or false
         ticks = [k for k in ticks if not steps[k]]
-    doubted = len(strangers - standing) >= FEWEST_STRANGERS or (exported and bool(found))
+    ticks += [k for k, own in enumerate(words) if found and own & _CIRCUMSTANCES and len(own) <= LONGEST_QUESTION]
+    asked = {k for k in personal if not short[k]}
+    doubted = len((strangers | asked) - standing) >= FEWEST_STRANGERS or (exported and bool(found))
     return Background(sorted(found), ticks, doubted)
 
 
@@ -136,23 +148,31 @@ def _outside_batteries(names: Sequence[str], words: Sequence[set[str]], values: 
     return single if rated and len(own) >= FEWEST_SCALES and max(own) - min(own) > FEWEST_SCALES else []
 
 
-def _beside_batteries(names: Sequence[str], words: Sequence[set[str]]) -> list[int]:
-    """The single columns of a table that is mostly batteries, if one of them gives a respondent's age or sex.
+def _beside_batteries(names: Sequence[str], words: Sequence[set[str]], doubted: bool) -> list[int]:
+    """The single columns of a table that is mostly batteries, if some are `doubted` or give an age or a sex.
 
     The others may then be facts of the same kind, though they are coded like the items.
     """
     families = Counter(_ITEM_NUMBER.sub("#", name) for name in names)
     single = [k for k, name in enumerate(names) if families[_ITEM_NUMBER.sub("#", name)] < 2]
     unknown = [k for k in single if not words[k] & (PERSONAL | _STANDING)]
-    personal = any(words[k] & PERSONAL for k in single)
+    personal = doubted or any(words[k] & PERSONAL for k in single)
     return single if personal and unknown and len(names) - len(single) >= max(FEWEST_ITEMS, 2 * len(single)) else []
 
 
 def _with_siblings(names: Sequence[str], odd: Collection[int]) -> list[int]:
-    """Some columns, and the few others whose names start as theirs do, as in "home_rooms" and "home_cars"."""
-    starts = [name.partition("_")[0] if "_" in name and not name[-1].isdigit() else name for name in names]
+    """Some columns, and the few others whose names start as theirs do, as in "home_cars", or Q1.2 in a block."""
+    starts = [found[1] or found[2] if (found := _SECTION.match(name)) else name for name in names]
     times, listed = Counter(starts), Counter(starts[k] for k in odd)
-    return [k for k, start in enumerate(starts) if k in odd or listed[start] > ON_ONE_SCALE * times[start]]
+    return [k for k, start in enumerate(starts) if k in odd or listed[start] >= ON_ONE_SCALE * times[start]]
+
+
+def _among_no_items(names: Sequence[str], ticks: Sequence[int], odd: set[int]) -> list[int]:
+    """The `ticks` with their siblings. A lone one in a battery is an item that few agreed with."""
+    stems = [_ITEM_NUMBER.sub("", name) for name in names]
+    times, doubted = Counter(stems), Counter(stems[k] for k in {*ticks, *odd})
+    kept = [k for k in ticks if stems[k] == "Q" or SHORTEST_SCALE * doubted[stems[k]] >= times[stems[k]]]
+    return _with_siblings(names, {*odd, *kept}) if kept else []
 
 
 def background(
@@ -181,15 +201,13 @@ def background(
         if len(values) >= FEWEST_RESPONDENTS:
             values = _without_nines(values)
             found = _off_scale(words, values, exported)
-            single = _beside_batteries(texts, words) if found.columns else []
+            single = _beside_batteries(texts, words, found.doubted) if found.columns else []
             if single := single + _outside_batteries(texts, words, values):
                 found = found._replace(columns=[*found.columns, *single], doubted=True)
     if not exported and any(_are_names(head(j, FEWEST_RESPONDENTS)[:FEWEST_RESPONDENTS]) for j in keys):
         found = found._replace(doubted=False)
     odd = [columns[k] for k in _with_siblings(texts, {*fields, *found.columns})]
-    ticked = Counter(_ITEM_NUMBER.sub("", texts[k]) for k in found.ticks)
-    lone = {stem for stem, times in ticked.items() if stem != "Q" and SHORTEST_SCALE * times < stems[stem]}
-    ticks = [k for k in found.ticks if _ITEM_NUMBER.sub("", texts[k]) not in lone]  # or an item that few agreed with
+    ticks = _among_no_items(texts, found.ticks, {*fields, *found.columns})
     return Background(odd, [columns[k] for k in ticks], found.doubted or bool(fields))
 
 

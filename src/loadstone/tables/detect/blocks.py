@@ -110,6 +110,9 @@ class SheetCells:
         names = np.flatnonzero(self.text[rows, :left].all(axis=0))
         if len(names) and not any(self.labels(block)) and not self.number[rows, names[0] : left].any():
             left = int(np.flatnonzero(self.filled[rows, :left].all(axis=0))[0])
+        named = [j for j in numeric if top < block.rows.start and self.text[block.rows.start - 1, j]]
+        if len(named) > 2 and named[-1] < numeric[-1] and self.number[block.rows.start - 1, numeric[-1]]:
+            right = named[-1] + 1  # a list beside it, such as a legend, that starts higher up
         label = next((j for j in range(left, right) if self.text[rows, j].all()), left)
         if 0 < top < block.rows.start and not self.filled[top : block.rows.start, label].any():
             top -= int(self.text[top - 1, label] and self.text[top - 1, left:right].sum() > 1)

@@ -35,6 +35,9 @@ _DEGREE = re.compile(
     )
 )
 """Matches a folded label that names a degree or an amount."""
+_NO = vocabulary.words_in("no hayır ne нет")
+OFTEN = 0.25
+"""An unlabelled 0 in this share of the rows, below a labelled scale, marks those who were not asked."""
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -62,11 +65,19 @@ def _is_ordered(values: Collection[Any], codes: Mapping[Any, str], measure: str 
         return False
     if len(values) <= 2 and any(map(_says_yes, codes.values())):
         return (set(values) <= {0, 1} and _says_yes(codes.get(1))) or measure in ("scale", "ordinal")
+    if len(labels) == 3 and _says_yes(labels[0]) and vocabulary.bare(labels[1]) in _NO:  # and then "Maybe"
+        return False
     if 2 * sum(_DEGREE.search(fold(label)) is not None for label in labels) >= max(len(labels), 3):
         return True
     if len(codes) <= 2:
         return sharing >= BATTERY and measure in ("scale", "ordinal")
     return measure == "ordinal" or (sharing >= BATTERY and max(values) - min(values) < LONGEST_SCALE)
+
+
+def _has_unasked(answers: NDArray[Any], codes: Mapping[Any, str]) -> bool:
+    """Whether many rows hold a 0 that is no step of the variable's scale."""
+    steps = 0 not in codes and {1, 2, 3} <= codes.keys() and not str(codes[1]).isdigit()
+    return steps and np.count_nonzero(answers == 0) > OFTEN * len(answers)
 
 
 def categories(
@@ -85,6 +96,7 @@ def categories(
         name
         for name, codes in labels.items()
         if name not in values
+        or _has_unasked(answers[name], codes)
         or (
             sum(value in codes for value in values[name]) >= LABELLED_SHARE * len(values[name]) > 0
             and not _is_ordered(values[name], codes, measures.get(name), sharing[scales[name]])

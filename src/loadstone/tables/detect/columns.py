@@ -209,9 +209,11 @@ class ColumnEvidence:
         keys = {j: names[j] for j in (*self.leading, *self.later, *self.label)}
         doubted = {j for j, use in self.uses.items() if use is Use.DOUBTFUL}.union(self.header.doubted) - self.meant
         doubts = {j: Doubt("key") for j in self.numbers if j in doubted}
+        ranks = {j for j in doubts if vocabulary.names_rank(names[j])}  # which may show a score to be one
         numbered = partial(self._numbered, head)
         for _ in range(MOST_ROUNDS):
-            rest = {j: names[j] for j in self.numbers if j not in doubts}
+            rest = {j: names[j] for j in self.numbers if j not in doubts or j in ranks}
+            ranks = set()
             found, beside = outsiders(rest, keys, numbered), background(rest, keys, names, numbered)
             if beside.doubted or not all(own.sure for own in (doubts | found).values()):
                 ticks = (j for j in beside.ticks if j not in self.answers)

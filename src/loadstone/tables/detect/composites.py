@@ -20,6 +20,8 @@ MOST_PARTS = 30
 EXACT, CLOSE, LOOSE = 2e-3, 0.02, 0.06
 """The shares of a composite's variance that rounding may leave unexplained, that a curved formula may, and that a
 geometric mean of very unequal parts may."""
+COMPUTED = 1e-6
+"""With less unexplained, a column of many parts is a composite whatever its weights."""
 LEAST_GAIN = 6
 """A step must explain so many times what one more column does by chance."""
 NEEDED = 0.3
@@ -169,6 +171,7 @@ def composites(names: Sequence[str], values: Floats, scores: Sequence[int]) -> l
     found = [own for own in found if all(stems[k] != stems[own.column] for k in own.parts)]
     named = [own for own in found if own.unexplained < CLOSE and own.column in scores]
     exact = [own for own in found if own.exact and own.plain and len(values) > len(names)]
+    exact += [own for own in found if own.unexplained < COMPUTED and len(own.parts) > SEVERAL and own.exact]
     broad = [own for own in found if own.unexplained < CLOSE / 2 and own.broad]
     if len({own.column for own in named + exact + broad}) < SEVERAL:
         return named + [own for own in exact if not (values[:, own.parts] < 0).any()]

@@ -120,9 +120,9 @@ class Head:
         return all(names) and len(set(names)) == len(names)
 
     def names_most(self, i: int) -> bool:
-        """Whether a row has no numbers, and a different name for all their columns but a few at the side."""
+        """Whether a row has no numbers, and a different name for all their columns but a few at the side or a slip."""
         names = {cell_at(self.rows[i], j) for j in self.numeric if self.kind(i, j) is TEXT}
-        return len(names) == self.texts(i) >= MOSTLY_NAMED * len(self.numeric) and not self.numbers(i)
+        return self.texts(i) - 1 <= len(names) >= MOSTLY_NAMED * len(self.numeric) and not self.numbers(i)
 
     def names_the_rest(self, i: int, above: int) -> bool:
         """Whether a row names several columns of words that the row above leaves blank, as items under a question."""

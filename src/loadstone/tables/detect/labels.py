@@ -45,7 +45,9 @@ def choose_labels(columns: ColumnEvidence, period: list[int]) -> list[int]:
         dates = [j for j in labels if _is_date(columns, j)]
         worded = [j for j in labels if j in dates or columns.is_mostly_text(j)]
         labels = worded if len(worded) > len(dates) and columns.distinct(worded + period) else labels
-    for j in sorted(columns.later, key=lambda j: -len(set(map(text_of, columns.sample(j))))):
+    for j in sorted(
+        columns.later, key=lambda j: (-len(set(map(text_of, columns.sample(j)))), not columns.is_mostly_text(j))
+    ):
         if labels and columns.distinct(labels + period):
             break
         if 2 * sum(map(bool, map(text_of, columns.sample(j)))) > len(columns.sample(j)) and not _is_private(columns, j):

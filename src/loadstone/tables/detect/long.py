@@ -13,12 +13,12 @@ from loadstone.errors import DataError
 from loadstone.locale import quoted, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import TEXT, TypedNumber, scan
+from loadstone.tables.detect.cells import TEXT, TypedNumber, numbers_among, scan
 from loadstone.tables.detect.factors import Factor, distinct, filled_down, year_columns
 from loadstone.tables.detect.header import Layout
 from loadstone.tables.detect.keys import is_padded
 from loadstone.tables.detect.vocabulary import names_criteria
-from loadstone.tables.grid import CellGrid, Row, cell_at, letters
+from loadstone.tables.grid import CellGrid, Row, cell_at
 from loadstone.tables.names import named
 from loadstone.tables.source import TableOptions
 
@@ -65,14 +65,29 @@ _PLACES = vocabulary.words_in(
 _PLACES_FIRST = vocabulary.words_in("comunidad comunidades provincias municipios países régions départements regioni")
 
 
-def every_name(layout: Layout) -> list[str]:
+def every_name(grid: CellGrid, layout: Layout) -> list[str]:
     """The names of a grid's columns, with one made up for each that has none."""
-    return [name or f"column {letters(j)}" for j, name in enumerate(layout.names)]
+    return [name or grid.unnamed(j) for j, name in enumerate(layout.names)]
+
+
+def _holds_measurements(cells: Sequence[Any]) -> bool:
+    """Whether a column has more different fractions than any list of indicators has numbers."""
+    return len({number for number in numbers_among(cells[:JUDGED_ROWS]) if number % 1}) > FEWEST_CROSSED
+
+
+def _codes_text(j: int, names: Sequence[str], cells: Cells) -> bool:
+    """Whether a column's numbers stand one for one for the texts of another."""
+    own = Factor.of(cells(j)[:JUDGED_ROWS])
+    others = (Factor.of(cells(k)[:JUDGED_ROWS]) for k in range(len(names)) if k != j)
+    return any(np.array_equal(own.codes, other.codes) and scan(other.texts[0]) is TEXT for other in others)
 
 
 def measures(names: Sequence[str], numeric: Collection[int], cells: Cells) -> list[int]:
     """The columns of numbers that are neither keys, years nor constants. One that is called "Value" stands first."""
-    found = [j for j in numeric if not vocabulary.name_kind(names[j]) and not names_criteria(names[j])]
+    found = [j for j in numeric if not vocabulary.name_kind(names[j])]
+    if called := [j for j in found if names_criteria(names[j]) and _holds_measurements(cells(j))]:
+        return called if len(called) == 1 and all(j in called or _codes_text(j, names, cells) for j in found) else found
+    found = [j for j in found if not names_criteria(names[j])]
     if any(names_values(names[j]) for j in found):
         found = [j for j in found if not vocabulary.heads_units(names[j])]
         found = [j for j in found if not _BESIDE_VALUES.fullmatch(vocabulary.bare(names[j]))]
@@ -174,7 +189,7 @@ def refuse_long_grid(grid: CellGrid, layout: Layout, options: TableOptions, whol
         return [row for end in _judged(len(body)) for row in body[end] if len(row) - row.count("") > 1]
 
     numeric = [j for j in layout.numeric if j < len(layout.names) and j not in grid.coded]
-    _refuse_long(every_name(layout), numeric, lambda j: [cell_at(row, j) for row in rows()], options, whole)
+    _refuse_long(every_name(grid, layout), numeric, lambda j: [cell_at(row, j) for row in rows()], options, whole)
 
 
 def _value_columns(names: Sequence[str], numeric: Collection[int], cells: Cells) -> tuple[list[int], list[int]]:
@@ -261,7 +276,7 @@ def _naming_criteria(
     factors = {j: factor for j, factor in factors.items() if len(factor.texts) > 1 and factor.filled > MOSTLY}
     factors = {j: factor for j, factor in factors.items() if not _holds_flags(names[j])}
     by_years = len(values) > 1
-    valued = not by_years and names_values(names[next(iter(values))])
+    valued = not by_years and any(own(names[next(iter(values))]) for own in (names_values, names_criteria))
     if not factors or (len(factors) > MOST_KEYS and not (by_years or valued)):
         return []
     sizes = _sizes(list(values.values()))

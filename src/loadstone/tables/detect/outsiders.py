@@ -21,8 +21,9 @@ from loadstone.tables.detect.results import SCORES, Doubt, Reason
 from loadstone.tables.detect.vocabulary import RANKS, words_apart, words_in, words_of
 from loadstone.tables.names import abridged
 
-MOST_COLUMNS, MOST_NAMED = 300, 3000
-"""A wider table holds readings, not criteria that someone chose. Up to the second width, its names are still read."""
+MOST_COLUMNS, MOST_NESTED, MOST_NAMED = 300, 500, 3000
+"""A wider table holds readings, not criteria that someone chose. Up to the second width, composites are still sought
+if it has words for names, and up to the third, its names are read."""
 JUDGED_ROWS, SPARE_ROWS = 30, 10
 """Columns are compared in so many rows, or in so many more than there are columns."""
 MOST_ROWS, DEEP_CELLS = 1000, 30_000
@@ -146,9 +147,19 @@ def outsiders(
 
     add(results.by_name(texts, words))
     doubt("copy", _variants(texts))
-    if len(columns) > MOST_COLUMNS:
-        return {columns[k]: own for k, own in found.items()}
     rows = max(JUDGED_ROWS, len(columns) + SPARE_ROWS)
+
+    def add_nested() -> None:
+        deep = max(rows, min(MOST_ROWS, DEEP_CELLS // len(columns)))
+        rest = [k for k in range(len(columns)) if k not in found or found[k].reason in ("total", "score")]
+        if len(values := readings([head(j, deep)[:deep] for j in columns])[0]) >= FEWEST_ROWS:
+            with np.errstate(all="ignore"):
+                add((k, own) for k, own in results.nested(texts, words, values, rest) if k not in found)
+
+    if len(columns) > MOST_COLUMNS:
+        if len(columns) <= MOST_NESTED and 2 * len(set(map(frozenset, words))) > len(columns):
+            add_nested()
+        return {columns[k]: own for k, own in found.items()}
     with np.errstate(all="ignore"):
         for values in readings([head(j, rows)[:rows] for j in columns]):
             add(results.by_cells(texts, words, values, keys.values()))
@@ -156,10 +167,7 @@ def outsiders(
             doubt("score", derived.lags(values, [k for k, own in enumerate(words) if "lag" in own]))
             add(results.blended(words, values, [k for k in range(len(columns)) if k not in found]))
         if len(values) >= FEWEST_ROWS:
-            deep = max(rows, min(MOST_ROWS, DEEP_CELLS // len(columns)))
-            rest = [k for k in range(len(columns)) if k not in found or found[k].reason in ("total", "score")]
-            more = results.nested(texts, words, readings([head(j, deep)[:deep] for j in columns])[0], rest)
-            add((k, own) for k, own in more if k not in found)
+            add_nested()
         doubt("key", _period_dummies(values, (head(j, rows)[:rows] for j in keys)))
         doubt("key", _with_other_codes([*_categories(words, values), *_kinds(texts, values)], values))
         doubt("weight", _sampling_weights(texts, values))

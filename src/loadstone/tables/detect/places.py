@@ -24,7 +24,7 @@ FEWEST_COUNTRIES = 3
 MANY_COUNTRIES = 5
 """Among so many countries, which also outnumber them two to one, groups are left out without a question."""
 FEWEST_REGIONS = 6
-FEWEST_QUARTERS = 3
+FEWEST_QUARTERS, FEWEST_PROVINCES = 3, 40
 LARGE = 0.9
 """A group's amounts exceed those of this share of the countries."""
 LONGEST_CODE, IN_ORDER = 14, 0.9
@@ -176,6 +176,10 @@ def groups_among(labels: Collection[str]) -> tuple[set[str], bool]:
         countries = sum(_is_country(name, atlas) for name in names.values())
         groups = {label for label, name in names.items() if _is_group(name, atlas)}
         if countries >= FEWEST_COUNTRIES and 2 * countries > len(labels) - len(groups):
+            if atlas is not _atlas("en"):  # kindred languages share enough names to pass for each other
+                groups = {
+                    label for label in groups if not any(_is_country(names[label], own) for own in _atlases(labels))
+                }
             settled = countries >= max(MANY_COUNTRIES, 2 * len(groups)) or all(map(is_world, groups))
             return groups | _among_groups(names, groups, atlas), settled
     return set(filter(is_world, labels)), False
@@ -298,10 +302,24 @@ def upper_levels(labels: Sequence[str], summed: bool) -> list[str]:
         return [label for label in labels if label in parents] if nested else []
     elif summed or "едеральн" in "".join(labels):
         found = [label for label in labels if _UPPER_LEVEL.search(label)]
-        found += _given_twice(labels)
+        found += _given_twice(labels) + (_over_provinces(labels) if summed and len(labels) >= FEWEST_PROVINCES else [])
         quarters = list(filter(_QUARTER.fullmatch, labels))  # "Nordeste" and "Midwest" among states
         found += quarters if FEWEST_QUARTERS <= len(quarters) < len(labels) / 4 else []
     return found if 2 * len(found) < len(labels) and (len(found) > 1 or not summed) else []
+
+
+def _over_provinces(labels: Sequence[str]) -> list[str]:
+    """The regions of ISO 3166-2 in a list that is mostly their provinces. A name of both kinds is the province's."""
+    import pycountry
+
+    names = {bare(label) for label in labels}
+    lower = [area for area in pycountry.subdivisions if area.parent_code and bare(area.name) in names]
+    for country, times in Counter(area.country_code for area in lower).most_common(1):
+        if 2 * times > len(labels):
+            own = [area for area in lower if area.country_code == country]
+            upper = {bare(area.parent.name) for area in own} - {bare(area.name) for area in own}
+            return [label for label in labels if bare(label) in upper]
+    return []
 
 
 def _given_twice(labels: Sequence[str]) -> list[str]:

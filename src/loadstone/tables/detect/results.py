@@ -31,8 +31,12 @@ EXPLAINED, WEIGHED = 0.75, 0.9999
 SCORES = words_in(
     """score index overall total composite average mean result puan puanı skor skoru endeks endeksi toplam ortalama
     indeks ukupno rezultat балл индекс итог итого indice puntaje punteggio pontuação
-    gesamt nilai hasil jumlah rerata wynik resultado"""
+    gesamt nilai hasil jumlah rerata wynik resultado resultados"""
 )
+_INDICES = words_in("index indice indeks endeks endeksi индекс")
+_PRICES = words_in("price prices prix precios preços prezzi fiyat cijena цен")
+FEW_INDICATORS, CURVED = range(4, 16), 0.93
+"""So few columns explain that share of an index that was made of them, by a product or the like."""
 _OF_ANYTHING = words_in("total average mean toplam ortalama ukupno gesamt nilai jumlah rerata")
 """These also stand in the names of measurements."""
 _OVERALL = words_in("total overall final weighted composite toplam ukupni ukupna итоговый общий akhir")
@@ -48,6 +52,7 @@ _SYMBOL = re.compile(r"[CPQVY]_?i\*?|CC_?i?|C\*")
 _DISTANCE = re.compile(r"(?i)[sd]_?i?_?[\^ ]?\(?([-+−*⁺⁻]|plus|minus|best|worst|pos|neg)\)?")
 FINE_DECIMALS = 3
 """A computed score keeps at least so many decimals."""
+_OUTLINE = re.compile(r"(\d\d?(?:\.\d\d?)*[a-z]?)[.):]? +[^\W\d].*[^?]$")
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _CLUSTER = re.compile(r"CLU\d+_\d|QCL_\d|TSC_\d+")
 _COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")
@@ -74,10 +79,14 @@ Doubts = Iterator[tuple[int, Doubt]]
 
 
 def _follows(column: Floats, order: Floats, fewest: int = FEWEST_ORDERED) -> bool:
-    """Whether a column only rises or only falls as another rises."""
+    """Whether a column only rises or only falls as another rises, whatever it does within that one's ties."""
     known = np.isfinite(column + order)
-    steps = np.diff(column[known][np.argsort(order[known], kind="stable")])
-    return bool(np.count_nonzero(steps) >= fewest - 1 and ((steps >= 0).all() or (steps <= 0).all()))
+    for own in (column[known], -column[known]):
+        rising = np.lexsort((own, order[known]))
+        steps, moves = np.diff(own[rising]), np.diff(order[known][rising])
+        if (steps >= 0).all() and np.count_nonzero(steps * moves) >= fewest - 1:
+            return True
+    return False
 
 
 def _is_explained(values: Floats, j: int, apart: Iterable[int], share: float = EXPLAINED) -> bool:
@@ -159,6 +168,16 @@ def _beside_years(names: Sequence[str], words: Sequence[set[str]]) -> Doubts:
             yield k, Doubt("score")
 
 
+def _outline_heads(names: Sequence[str]) -> list[int]:
+    """The columns whose number heads those of others, as 1.2 does 1.2.1 and 1.2.2, if several do."""
+    numbers = {
+        k: tuple(re.findall(r"\d+|[a-z]", found[1])) for k, name in enumerate(names) if (found := _OUTLINE.match(name))
+    }
+    parents = {own[:-1] for own in numbers.values()}
+    heads = [k for k, own in numbers.items() if own in parents]
+    return heads if len(heads) >= derived.FEWEST_WEIGHTED and len(set(numbers.values())) == len(numbers) else []
+
+
 def by_name(names: Sequence[str], words: Sequence[set[str]]) -> Doubts:
     """What names alone tell, since other columns are named otherwise."""
     ranks = [k for k, own in enumerate(words) if own & RANKS]
@@ -176,6 +195,7 @@ def by_name(names: Sequence[str], words: Sequence[set[str]]) -> Doubts:
         overall += [k for k, statistic in plain.items() if statistic in ("sum", "mean")]
     yield from ((k, Doubt("score")) for k in overall if len(names) > derived.FEWEST_WEIGHTED)
     yield from _beside_years(names, words)
+    yield from ((k, Doubt("score")) for k in _outline_heads(names))
 
 
 def _bounds(names: Sequence[str], values: Floats) -> Doubts:
@@ -242,11 +262,44 @@ def blended(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> D
             yield rest[fine[0]], Doubt("score")
 
 
+def _is_trend(column: Floats) -> bool:
+    """Whether a column mostly rises from row to row. Series that do, such as prices, all explain each other."""
+    return bool((np.diff(column[np.isfinite(column)]) > 0).mean() > EXPLAINED)
+
+
+def _renamed(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> list[int]:
+    """The columns that have another's name and one word more, such as "capped", and that keep its order."""
+    plain = {frozenset(words[k]): k for k in rest if words[k]}
+    pairs = [(k, plain.get(frozenset(words[k] - {word}))) for k in rest for word in words[k]]
+    return [
+        k
+        for k, source in pairs
+        if source is not None
+        and _follows(values[:, k], values[:, source], FEWEST_YEARS)
+        and np.isfinite(values[:, k] + values[:, source]).sum() >= derived.FEWEST_ANSWERS
+        and not _is_trend(values[:, source])
+    ]
+
+
+def _curved_indices(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> Iterator[int]:
+    """The one column called an index among a few, if they explain it well, with skewed amounts as logarithms."""
+    if (
+        len(named := [at for at, k in enumerate(rest) if words[k] & _INDICES and not words[k] & _PRICES]) == 1
+        and len(rest) in FEW_INDICATORS
+    ):
+        block = values[:, rest]
+        skewed = (low := np.fmin.reduce(block)) * derived.WIDE_RANGE < np.fmax.reduce(block)
+        block = np.where(skewed & (low > 0), np.log(block), block)
+        if _is_explained(block, named[0], (), CURVED) and not _is_trend(block[:, named[0]]):
+            yield rest[named[0]]
+
+
 def nested(names: Sequence[str], words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> Doubts:
     """Among the columns in `rest`, classes that were cut from another, and composites at any depth."""
     classes = [rest[at] for at in derived.binned(values[:, rest])]
-    yield from ((k, Doubt("copy")) for k in classes)
+    yield from ((k, Doubt("copy")) for k in classes + _renamed(words, values, rest))
     rest = [k for k in rest if k not in classes]
+    yield from ((k, Doubt("score")) for k in _curved_indices(words, values, rest))
     scores = [at for at, k in enumerate(rest) if words[k] & (SCORES - _OF_ANYTHING)]
     for found in composites([names[k] for k in rest], values[:, rest], scores) if len(rest) > 2 else ():
         change = _difference(words, [rest[at] for at in found.parts])

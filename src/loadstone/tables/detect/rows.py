@@ -59,7 +59,7 @@ STRAY_AMONG = 8
 SKEWED = 20
 """The largest of a column of amounts is so many times its median."""
 END_ROWS, MOST_NAMESAKES = 10, 2
-FEWEST_DWARFED = 8
+FEWEST_DWARFED, UNEVEN = 8, 5
 SUM_FACTOR = 1.5
 """A sum is at least so many times the largest of its neighbours."""
 HINT = re.compile(vocabulary.SUMMARY_HINT)
@@ -219,6 +219,8 @@ def _places(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple
     distinct = dict.fromkeys(texts if short else _cells(column))
     names = [name for name in distinct if name and isinstance(name, str)]
     groups, sure = places.groups_among(names) if len(names) <= MOST_NAMES else (set(), False)
+    if groups and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
+        return
     for i, text in enumerate((texts if short else label_texts(column)) if groups else ()):
         if text in groups:
             total = not sure and short and places.is_world(text) and _is_largest(values, i)
@@ -243,6 +245,12 @@ def _places(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple
     largest = _dwarfing(floats(values)) if short and len(names) > FEWEST_DWARFED else -1
     if largest >= 0 and places.is_stranger(texts[largest], names):
         yield largest, Verdict("dwarfs", False, texts[largest])
+
+
+def _are_answers(texts: Sequence[str]) -> bool:
+    """Whether places recur as unevenly as respondents' homes do, and as no countries of a panel do."""
+    times = sorted(Counter(filter(None, texts)).values())
+    return times[-1] >= UNEVEN * times[len(times) // 2] and times[-1] > UNEVEN
 
 
 def _cells(column: LabelColumn) -> list[Any]:

@@ -68,7 +68,7 @@ _NO_ANSWER = re.compile(
         r"|(no|not) (answer(ed)?|estimate|response|applicable|stated|asked)"
         r"|refus(ed|al)|n a|inconsistent|bilmiyor\w*|(cevap|yanıt|fikrim) yok|ne znam?|bez odgovora|затрудн\w+"
         r"|не знаю|нет ответа|отказ от ответа|пропущено|no (sabe|se|contesta|aplica)|ns nc|nsp|ne sait pas|weiss nicht"
-        r"|keine angabe|nao (sabe|sei|se aplica)|prefer not|no responde|ne souhaite pas"
+        r"|keine angabe|nao (sabe|sei|se aplica)|prefer not|prefiro nao|prefiero no|no responde|ne souhaite pas"
         r"|non (so|sa|(l[oa] )?conosco|risponde)|no l[oa] conozco|nie wiem|tidak tahu|weet niet)\b"
     )
 )

@@ -86,7 +86,7 @@ _STATISTICS: dict[Statistic, frozenset[str]] = {
     "deviation": words_in("sd std stdev stddev deviation sapma devijacija отклонение ско st_dev std_dev"),
     "weights": words_in(
         """w wj wi w_j weight weights importance ağırlık ağırlığı ağırlıklar ağırlıkları önem težina težine ponder
-        ponderi važnost вес веса важность bobot pesos poids gewichtung gewichte wagi 权重"""
+        ponderi važnost вес веса важность bobot kepentingan pesos poids gewichtung gewichte wagi 权重"""
     ),
     "other": words_in(
         """median variance skewness kurtosis count medyan ortanca varyans medijan medijana varijansa медиана
@@ -108,7 +108,7 @@ SUMMARY_STEMS = (
     r"|skew|kurto|count(?:$|[^rya])|w_?[ij]?(?:$|[\n :])|toplam|ort|sapma|en [kb]|a[gğ][ıi]rl|ukup|svega|zb[ir]|pros"
     r"|sred|te[zž]in|ponder|итог|всего|сумм|средн|мин|макс|откл|ско|медиан|диспер|вес|укуп|просј"
     r"|overall|importance|[oö]nem|va[zž]nost|важност|(?:ins)?gesamt|totaal|razem|og[oó][lł]em|celkem|spolu|skupaj"
-    r"|jumlah|合计|总计|合計|総数|durchschn|mittelw|moyenne|promedio|平均|bobot|pesos|poids|gewicht|wagi|权重"
+    r"|jumlah|合计|总计|合計|総数|durchschn|mittelw|moyenne|promedio|平均|bobot|kepenting|pesos|poids|gewicht|wagi|权重"
     r"|threshold|veto|e[sş]i[kgğ]|порог|seuil|umbral|limiar|divisor|pembagi)"
 )
 SUMMARY_HINT = rf"(?i)(?:^|[\s(\[*./_:,-]){SUMMARY_STEMS}"

@@ -12,6 +12,8 @@ MOST_ROWS, MOST_WORKED = 300, 8
 FEWEST_ABOVE = 3
 CLOSE = 0.02
 """However it was rounded, a statistic lies within this share of the exact one."""
+FINE_STEPS, IDEAL_EVIDENCE = 4, 7
+"""A pair of ideals needs so many columns that vary. One that spans more steps than the first counts as three."""
 
 
 def _statistics(values: Floats, tops: Ints) -> Floats:
@@ -48,6 +50,15 @@ def _chance_of_extremes(row: Floats, block: Floats, steps: Floats) -> float:
     return float(np.fmin(1, np.fmax(2 * steps / (high - low), others_at_ends / (len(block) - 2))).prod())
 
 
+def _are_ideals(pair: Floats, block: Floats) -> bool:
+    """Whether two rows hold the least and the greatest value of every column between them, and are no rows of it."""
+    ends = np.array([block.min(axis=0), block.max(axis=0)])
+    repeated = (block[:, None] == pair).all(axis=2).any()
+    fine = np.ptp(block, axis=0) > FINE_STEPS * np.fmin(1, last_digits(block))
+    evidence = 2 * fine.sum() + (ends[1] > ends[0]).sum()
+    return bool(np.array_equal(np.sort(pair, axis=0), ends) and not repeated and evidence >= IDEAL_EVIDENCE)
+
+
 def worked_rows(values: Floats) -> dict[int, bool]:
     """The last rows, if each is a statistic of those above them, and for each whether the evidence settles it.
 
@@ -71,4 +82,6 @@ def worked_rows(values: Floats) -> dict[int, bool]:
             )
             if (chances.min(axis=1) < 1).all() and MOST_WORKED * chances.min(axis=1).prod() < SURE:
                 return {top + k: bool(chance < SURE) for k, chance in enumerate(chances[:, 0])}
+        if m >= FEWEST_ABOVE + 2 and _are_ideals(values[-2:], values[:-2]):
+            return {m - 2: False, m - 1: False}
     return {}

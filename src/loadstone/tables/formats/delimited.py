@@ -131,7 +131,7 @@ def _needed(file: File, encoding: str, separator: str, name: str | None, options
     typed = (
         {}
         if options.range or options.transpose or has_packed_keys(head)
-        else conditions(options._replace(where=tuple(where)), every_name(layout))
+        else conditions(options._replace(where=tuple(where)), every_name(head, layout))
     )
     sieve, width = _Sieve(typed), max([1, *map(len, head.rows[-HEAD_ROWS:])])
     many = len(down) * width > MOST_HELD and _has_too_many_cells(file, encoding, separator)

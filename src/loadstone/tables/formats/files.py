@@ -16,7 +16,7 @@ from loadstone.tables.storage import File, Upload, damaged, locate_files, severa
 
 _FORMATS = re.compile(
     rb"(?P<parquet>PAR1[\x00-\x1f])|(?P<workbook>PK\x03\x04|\xd0\xcf\x11\xe0)|(?P<spss>\$FL[23])"
-    rb"|(?P<stata><stata_dta>|[\x66-\x73][\x01\x02]\x01[^\n])"
+    rb"|(?P<stata><stata_dta>|[\x66-\x73][\x01\x02]\x01[^\n])|(?P<early_excel>\x09[\x00\x02\x04][\x04\x06]\x00)"
 )
 
 
@@ -45,6 +45,11 @@ def _open_files(files: list[File], options: TableOptions, reading: Reading) -> S
     if not magic:
         raise DataError("empty-file", say('"{name}" is empty. Save or export the table again.', name=file.name))
     kind = _format_of(magic)
+    if kind == "early_excel":
+        text = say(
+            '"{name}" has the format of Excel 4 or earlier. Open it in LibreOffice and save it as xlsx.', name=file.name
+        )
+        raise DataError("not-a-table", text)
     for other in files[1:]:
         if _format_of(other.read(16)) != kind:
             raise several_formats(str(reading.name), [file.name, other.name])

@@ -137,9 +137,10 @@ def _likeliest(sample: str) -> str:
         split = [row for row in rows if len(row) > 1]
         numbers = "".join(cell for row in split for cell in row[:200] if isinstance(scan(cell), TypedNumber))
         digits = sum(map(str.isdigit, numbers))
+        cut = any('","' in cell or '";"' in cell for row in rows for cell in row)  # through quoted cells
+        if (cut or candidate == " ") and not is_steady(candidate) and any(map(is_steady, present)):
+            return -1, False
         if candidate == " ":
-            cut = any('","' in cell or '";"' in cell for row in rows for cell in row)  # through quoted cells
-            cut = cut or (not is_steady(" ") and any(map(is_steady, present)))
             return (-1 if cut else digits * 0.45), False
         return digits, 2 * len(split) > len(rows)
 

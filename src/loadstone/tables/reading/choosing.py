@@ -110,7 +110,9 @@ def chosen_in_grid(
 ) -> tuple[CellGrid, TableOptions]:
     """A grid with its header, its directions and the rows that meet every condition."""
     body = range(layout.body, len(grid.rows))
-    rows, options = _chosen(every_name(layout), lambda j: [cell_at(grid.rows[i], j) for i in body], options, reading)
+    rows, options = _chosen(
+        every_name(grid, layout), lambda j: [cell_at(grid.rows[i], j) for i in body], options, reading
+    )
     ends = [i for i in (*body[:END_ROWS], *body[-END_ROWS:]) if directions_in(grid.rows[i], layout.numeric)]
     return grid.part(sorted({*range(layout.body), *ends, *(rows + layout.body).tolist()})), options
 

@@ -15,7 +15,7 @@ from loadstone.tables.detect.cells import Fault, text_of, value_of
 from loadstone.tables.detect.scales import is_no_answer
 from loadstone.tables.detect.vocabulary import direction
 from loadstone.tables.grid import Row, cell_at
-from loadstone.tables.names import fold
+from loadstone.tables.names import abridged, fold
 from loadstone.tables.reading.plan import Plan, has_strays
 from loadstone.tables.source import Batch, Place, label_texts
 
@@ -141,9 +141,13 @@ def _raise_first(batch: Batch, rows: Mapping[int, Row], plan: Plan) -> None:
             "bad-cell", text, "missing_values", [",".join(dict.fromkeys(filter(is_no_answer, texts)))], cells
         )
     columns = dict.fromkeys(plan.names[plan.roles.numeric[k]] for _, k, _ in found)
-    if fault is Fault.TEXT and cell in (gaps := _marks_of_gaps(texts, len(columns))):
+    if fault is Fault.TEXT and cell in (gaps := _marks_of_gaps(texts)):
         marks = ",".join(gaps)
-        advice = say('If such words mark missing values, say so with {--missing-values} "{marks}".', marks=marks)
+        advice = say(
+            'If such words mark missing values, say so with {--missing-values} "{marks}". If they mean 0, name them '
+            "in {--zeros}.",
+            marks=marks,
+        )
         raise DataError("bad-cell", joined([text, advice]), "missing_values", [marks], cells)
     others = min(len(found) - 1, MOST_CELLS)
     more: Words = count("At least {n} more cell is at fault.", "At least {n} more cells are at fault.", others)
@@ -158,12 +162,12 @@ def _short_name(batch: Batch, i: int) -> str:
     return name if shortened(name) == name else next(filter(None, labels))
 
 
-def _marks_of_gaps(texts: Sequence[str], columns: int) -> list[str]:
-    """Those of the texts at fault in so many columns that may mark gaps: "No answer", or a word that recurs."""
+def _marks_of_gaps(texts: Sequence[str]) -> list[str]:
+    """Those of the texts at fault that may mark gaps: "No answer", or a word that recurs."""
     times = Counter(text for text in texts if not any(letter.isdigit() or letter == "," for letter in text))
     short = [text for text in times if len(text) <= LONGEST_MARK and text.isalpha()]
     recurring = any(times[text] >= FEWEST_MARKS for text in short)
-    alone = len(times) == 1 < columns and times.total() >= FEWEST_MARKS
+    alone = len(times) == 1 and times.total() >= max(FEWEST_MARKS, len(texts))
     return [text for text in times if alone or is_no_answer(text) or (recurring and text in short)]
 
 
@@ -196,13 +200,18 @@ def _check_shape(batch: Batch, i: int, row: Row, plan: Plan) -> None:
     j = strays[0]
     cells = [Cell(place.cell.row, j)] if place.cell else []
     if j < len(plan.names):
-        text = say(
-            'Column "{column}" is empty at the top of the table, but holds "{cell}" at {place}. Name it in '
-            "{--criteria} "
-            "or in {--exclude}.",
+        vacant = [plan.names[k] for k in plan.roles.vacant]
+        text = count(
+            'Column "{column}" is empty at the top of the table, but holds "{cell}" at {place}. Leave it out with '
+            '{--exclude} "{vacant}", or analyse it with {--criteria} "{all}".',
+            'Column "{column}" is empty at the top of the table, but holds "{cell}" at {place}. Leave out all {n:,} '
+            'columns that start empty with {--exclude} "{vacant}", or analyse them with {--criteria} "{all}".',
+            len(vacant),
             column=plan.names[j],
             cell=text_of(row[j])[:80],
             place=place.words,
+            vacant=abridged(vacant, plan.names),
+            all=abridged([plan.names[k] for k in sorted(plan.roles.numeric + plan.roles.vacant)], plan.names),
         )
         raise DataError("late-column", text, cells=cells)
     text = say(

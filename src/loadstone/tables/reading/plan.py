@@ -39,7 +39,7 @@ from loadstone.tables.detect.missing_codes import blanked, declared, zero_marks
 from loadstone.tables.detect.roles import Roles, choose_roles, numbered_repeats
 from loadstone.tables.detect.row_roles import opening, role_of
 from loadstone.tables.detect.transposed import turned
-from loadstone.tables.grid import CellGrid, Row, cell_at, letters
+from loadstone.tables.grid import CellGrid, Row, cell_at
 from loadstone.tables.names import fold, is_none
 from loadstone.tables.source import Batch, LabelColumn, Reading, TableOptions, label_texts
 
@@ -194,7 +194,7 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
         judged.extend(islice(data, max(0, wanted - len(judged))))
         return sample(j) + [cell_at(row, j) for row in judged[len(head) : wanted]]
 
-    header = _header(layout, width, sample, options, reading)
+    header = _header(grid, layout, width, sample, options, reading)
     header = header._replace(coded=range(grid.headed) or grid.coded)
     header = numbered_repeats(header, options, reading)
     if lines := [i for i, role in layout.above.items() if role == "header"]:
@@ -226,16 +226,21 @@ def is_data(row: Row, numeric: Sequence[int], options: TableOptions) -> bool:
 
 
 def _header(
-    layout: Layout, width: int, sample: Callable[[int], list[Any]], options: TableOptions, reading: Reading
+    grid: CellGrid,
+    layout: Layout,
+    width: int,
+    sample: Callable[[int], list[Any]],
+    options: TableOptions,
+    reading: Reading,
 ) -> Header:
     if layout.names:
         names = [cell_at(layout.names, j) for j in range(width)]
         unnamed = {j for j, name in enumerate(names) if vocabulary.is_no_name(name)}
-        return Header([name or f"column {letters(j)}" for j, name in enumerate(names)], unnamed=unnamed)
+        return Header([name or grid.unnamed(j) for j, name in enumerate(names)], unnamed=unnamed)
     numbered = {j: f"x{k + 1}" for k, j in enumerate(layout.numeric)}
     text = say("No header was found, so the first row is read as data and the columns are called x1, x2 and so on.")
     reading.findings.append(warning("no-header", text))
-    return Header([numbered.get(j, f"column {letters(j)}") for j in range(width)], unnamed=range(width))
+    return Header([numbered.get(j) or grid.unnamed(j) for j in range(width)], unnamed=range(width))
 
 
 def _report(grid: CellGrid, layout: Layout, reading: Reading) -> None:

@@ -81,7 +81,7 @@ class LongTable:
         if not options.names_from:
             text = say("{--values-from} needs {--names-from}, the column that names the criteria.")
             raise OptionError("conflicting-options", text, "names_from", layout.names[:MOST_CHOICES])
-        self.grid, self.names, self.options, self.reading = grid, long.every_name(layout), options, reading
+        self.grid, self.names, self.options, self.reading = grid, long.every_name(grid, layout), options, reading
         self.rows: Sequence[int] = range(layout.body, len(grid.rows))
         self.named_by = column_for(options.names_from, self.names, "names_from")
         self.values = self._value_columns(layout.numeric, years)

@@ -77,7 +77,7 @@ def _is_ordered(values: Collection[Any], codes: Mapping[Any, str], measure: str 
 def _has_unasked(answers: NDArray[Any], codes: Mapping[Any, str]) -> bool:
     """Whether many rows hold a 0 that is no step of the variable's scale."""
     steps = 0 not in codes and {1, 2, 3} <= codes.keys() and not str(codes[1]).isdigit()
-    return steps and np.count_nonzero(answers == 0) > OFTEN * len(answers)
+    return steps and int((answers == 0).sum()) > OFTEN * len(answers)
 
 
 def categories(

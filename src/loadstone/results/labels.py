@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from loadstone.tables.detect.cells import BLANK, EXACT_INTEGERS, MISSING, scan, text_of
+from loadstone.tables.detect.cells import BLANK, MISSING, scan, text_of
+from loadstone.tables.detect.styles import EXACT_INTEGERS
 from loadstone.tables.source import LabelColumn
 
 

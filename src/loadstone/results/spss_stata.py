@@ -15,7 +15,7 @@ import polars as pl
 
 from loadstone.errors import import_extra
 from loadstone.results.labels import as_text
-from loadstone.tables.detect.cells import EXACT_INTEGERS
+from loadstone.tables.detect.styles import EXACT_INTEGERS
 
 _LONGEST_INTEGER = 2_147_483_620
 """Stata keeps larger values of its type long for missing ones."""

@@ -14,10 +14,11 @@ import numpy as np
 from loadstone.errors import DataError
 from loadstone.locale import Flag, say
 from loadstone.numerics.arrays import Columns, Floats, Ints
-from loadstone.tables.detect.cells import Style, is_mostly_numbers, styles_of, text_of, values_of
+from loadstone.tables.detect.cells import is_mostly_numbers, text_of
 from loadstone.tables.detect.factors import Factor
 from loadstone.tables.detect.missing_codes import is_no_category
 from loadstone.tables.detect.roles import check_distinct
+from loadstone.tables.detect.styles import Style, styles_of, values_of
 from loadstone.tables.names import fold
 from loadstone.tables.reading.faults import place_in
 from loadstone.tables.reading.plan import SAMPLE_ROWS, vectors_of

@@ -13,8 +13,9 @@ import numpy as np
 
 from loadstone.errors import DataError
 from loadstone.locale import Flag, Words, say
-from loadstone.tables.detect.cells import TEXT, TypedNumber, scan, styles_of, text_of, values_of
+from loadstone.tables.detect.cells import TEXT, TypedNumber, scan, text_of
 from loadstone.tables.detect.header import find_layout
+from loadstone.tables.detect.styles import styles_of, values_of
 from loadstone.tables.grid import cell_at, letters
 from loadstone.tables.opening import open_table
 from loadstone.tables.reading.faults import noting_faults

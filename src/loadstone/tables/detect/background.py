@@ -12,8 +12,9 @@ import numpy as np
 from loadstone.findings import Finding, warning
 from loadstone.locale import count, quoted
 from loadstone.numerics.arrays import Floats
-from loadstone.tables.detect.cells import readings, text_of
+from loadstone.tables.detect.cells import text_of
 from loadstone.tables.detect.missing_codes import NINE, TOP_OF_SCALE
+from loadstone.tables.detect.styles import readings
 from loadstone.tables.detect.vocabulary import is_survey_export, words_apart, words_in
 
 FEWEST_ITEMS, FEWEST_RESPONDENTS = 10, 20

@@ -18,7 +18,6 @@ from loadstone.tables.detect.background import MOST_COLUMNS as MOST_QUESTIONS
 from loadstone.tables.detect.cells import (
     TEXT,
     CellKind,
-    Style,
     TypedNumber,
     is_month,
     numbers_among,
@@ -26,7 +25,6 @@ from loadstone.tables.detect.cells import (
     scans,
     text_of,
     texts_of,
-    values_of,
 )
 from loadstone.tables.detect.keys import (
     Surroundings,
@@ -46,6 +44,7 @@ from loadstone.tables.detect.outsiders import ask_about_columns, left_out_result
 from loadstone.tables.detect.places import has_nested_codes
 from loadstone.tables.detect.results import Doubt
 from loadstone.tables.detect.rows import SAMPLE_ROWS
+from loadstone.tables.detect.styles import Style, values_of
 from loadstone.tables.detect.vocabulary import name_kind
 from loadstone.tables.names import fold, named
 from loadstone.tables.source import Reading, TableOptions

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import BLANK, MISSING, TEXT, CellKind, TypedNumber, scan, text_of, usual_unit
+from loadstone.tables.detect.cells import BLANK, MISSING, TEXT, CellKind, TypedNumber, scan, text_of
 from loadstone.tables.detect.row_roles import (
     holds_series_codes,
     is_units,
     is_year,
 )
+from loadstone.tables.detect.styles import usual_unit
 from loadstone.tables.grid import Row, cell_at
 
 HEAD_ROWS = 200

@@ -13,12 +13,13 @@ from loadstone.errors import DataError
 from loadstone.locale import Words, joined, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import places, vocabulary
-from loadstone.tables.detect.cells import numbers_among, readings, text_of, texts_of
+from loadstone.tables.detect.cells import numbers_among, text_of, texts_of
 from loadstone.tables.detect.columns import ColumnEvidence
 from loadstone.tables.detect.factors import year_columns
 from loadstone.tables.detect.misfits import WEIGHT_SLACK, adds_up, misfits, thresholds
 from loadstone.tables.detect.outsiders import MOST_COLUMNS
 from loadstone.tables.detect.row_scales import row_scales
+from loadstone.tables.detect.styles import readings
 from loadstone.tables.detect.vocabulary import names_criteria
 
 LONGEST_HEADING = 3

@@ -14,10 +14,10 @@ from loadstone.locale import Words, count, joined, quoted, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import derived, places, results
 from loadstone.tables.detect.background import FEWEST_ITEMS, FEWEST_RESPONDENTS, PERSONAL
-from loadstone.tables.detect.cells import readings
 from loadstone.tables.detect.composites import FEWEST_ROWS
 from loadstone.tables.detect.missing_codes import TOP_OF_SCALE
 from loadstone.tables.detect.results import SCORES, Doubt, Reason
+from loadstone.tables.detect.styles import readings
 from loadstone.tables.detect.vocabulary import RANKS, words_apart, words_in, words_of
 from loadstone.tables.names import abridged
 

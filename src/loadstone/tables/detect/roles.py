@@ -17,11 +17,12 @@ from loadstone.tables.detect.answers import (
     is_questionnaire,
     items_in_words,
 )
-from loadstone.tables.detect.cells import SHIFT_ROWS, mark_of, numbers_among, text_of
+from loadstone.tables.detect.cells import mark_of, numbers_among, text_of
 from loadstone.tables.detect.columns import ColumnEvidence, Header
 from loadstone.tables.detect.labels import choose_labels, choose_naming
 from loadstone.tables.detect.missing_codes import declared, zero_marks
 from loadstone.tables.detect.orientation import refuse_criteria_in_rows
+from loadstone.tables.detect.styles import SHIFT_ROWS
 from loadstone.tables.names import fold, named, resolve
 from loadstone.tables.source import Reading, TableOptions
 

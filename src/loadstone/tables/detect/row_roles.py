@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any, Literal
 
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import BLANK, MISSING, TEXT, YEARS, CellKind, TypedNumber, scan, text_of
+from loadstone.tables.detect.cells import BLANK, MISSING, TEXT, YEARS, CellKind, TypedNumber, scan, scans, text_of
 from loadstone.tables.grid import Row, cell_at
 from loadstone.tables.names import fold
 
@@ -69,8 +69,8 @@ def role_of(row: Row, numeric: Sequence[int], below: bool = False) -> RowRole | 
     A "bare" row has a name and no numbers, and a "blank" one only marks for missing cells. `below` says that no
     ordinary row of data follows.
     """
-    kinds = [scan(cell_at(row, j)) for j in numeric]
-    numbers = sum(isinstance(kind, TypedNumber) for kind in kinds)
+    kinds = scans([row[j] if j < len(row) else "" for j in numeric])
+    numbers = list(map(type, kinds)).count(TypedNumber)
     if 2 * numbers > len(kinds):
         return "directions" if all(_is_sign(kind) for kind in kinds) and directions_in(row, numeric) else None
     filled = [(j, cell) for j, cell in enumerate(row) if scan(cell) is not BLANK and text_of(cell)]

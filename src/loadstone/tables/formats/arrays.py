@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from loadstone.errors import DataError
 from loadstone.locale import Flag, joined, say
 from loadstone.numerics.arrays import Columns, Floats, Matrix, floats, select
-from loadstone.tables.detect.cells import EXACT_INTEGERS, SHIFT_ROWS, shift_of
 from loadstone.tables.detect.roles import check_distinct, model_positions
+from loadstone.tables.detect.styles import EXACT_INTEGERS, SHIFT_ROWS, shift_of
 from loadstone.tables.names import resolve
 from loadstone.tables.reading.plan import no_rows, vectors_of
 from loadstone.tables.source import Batch, MemorySource, TableOptions

@@ -15,22 +15,12 @@ from numpy.typing import NDArray
 from loadstone.numerics.arrays import Columns, Ints, Matrix, floats, select
 from loadstone.numerics.threads import own_threads
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import (
-    BLANK,
-    EXACT_INTEGERS,
-    MISSING,
-    SHIFT_ROWS,
-    Style,
-    is_mostly_numbers,
-    scan,
-    shift_of,
-    text_of,
-    values_of,
-)
+from loadstone.tables.detect.cells import BLANK, MISSING, is_mostly_numbers, scan, text_of
 from loadstone.tables.detect.columns import Header
 from loadstone.tables.detect.glance import deserves_sifting
 from loadstone.tables.detect.misfits import end_rows
 from loadstone.tables.detect.roles import choose_roles, numbered_repeats
+from loadstone.tables.detect.styles import EXACT_INTEGERS, SHIFT_ROWS, Style, shift_of, values_of
 from loadstone.tables.formats.arrays import shifted
 from loadstone.tables.grid import CellGrid
 from loadstone.tables.reading.plan import (

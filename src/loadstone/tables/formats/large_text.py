@@ -16,7 +16,8 @@ import polars as pl
 
 from loadstone.errors import DataError
 from loadstone.numerics.arrays import Floats, Matrix
-from loadstone.tables.detect.cells import MISSING, Fault, Style, TypedNumber, scan, value_of
+from loadstone.tables.detect.cells import MISSING, TypedNumber, scan
+from loadstone.tables.detect.styles import Fault, Style, value_of
 from loadstone.tables.formats.text import LONGEST_LINE, decode, text_grid, too_long, undecodable
 from loadstone.tables.formats.text_count import filled_rows
 from loadstone.tables.grid import CellGrid

@@ -13,8 +13,9 @@ from loadstone.errors import DataError
 from loadstone.locale import listed, say
 from loadstone.numerics.arrays import Floats
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import BLANK, TEXT, Fault, TypedNumber, scan, styles_of, text_of, value_of
+from loadstone.tables.detect.cells import BLANK, TEXT, TypedNumber, scan, text_of
 from loadstone.tables.detect.roles import check_distinct
+from loadstone.tables.detect.styles import Fault, styles_of, value_of
 from loadstone.tables.formats.arrays import array_columns, default_names, names_for
 from loadstone.tables.grid import CellGrid, cell_at
 from loadstone.tables.names import fold

@@ -15,8 +15,8 @@ import numpy as np
 from loadstone.errors import DataError, LoadstoneError, import_extra
 from loadstone.locale import say
 from loadstone.numerics.arrays import select
-from loadstone.tables.detect.cells import Style
 from loadstone.tables.detect.roles import Roles, carried_positions
+from loadstone.tables.detect.styles import Style
 from loadstone.tables.formats.arrays import array_columns, check_shape, less_shifts, names_for, shifts_of
 from loadstone.tables.formats.frames import PandasFrame, frame_chunk, settle_frame
 from loadstone.tables.inputs import files_named, protect

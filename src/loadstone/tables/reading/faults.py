@@ -11,8 +11,9 @@ import numpy as np
 
 from loadstone.errors import Cell, DataError
 from loadstone.locale import Words, count, joined, quoted, say, shortened
-from loadstone.tables.detect.cells import Fault, text_of, value_of
+from loadstone.tables.detect.cells import text_of
 from loadstone.tables.detect.scales import is_no_answer
+from loadstone.tables.detect.styles import Fault, value_of
 from loadstone.tables.detect.vocabulary import direction
 from loadstone.tables.grid import Row, cell_at
 from loadstone.tables.names import abridged, fold

@@ -23,14 +23,11 @@ from loadstone.tables.detect.cells import (
     MISSING,
     TEXT,
     YEARS,
-    Style,
     TypedNumber,
     mark_of,
     numbered_answer,
     scan,
-    styles_of,
     text_of,
-    values_of,
 )
 from loadstone.tables.detect.columns import Header
 from loadstone.tables.detect.head import head_rows
@@ -38,6 +35,7 @@ from loadstone.tables.detect.header import Layout, directions_above, questions_i
 from loadstone.tables.detect.missing_codes import blanked, declared, zero_marks
 from loadstone.tables.detect.roles import Roles, choose_roles, numbered_repeats
 from loadstone.tables.detect.row_roles import opening, role_of
+from loadstone.tables.detect.styles import Style, styles_of, values_of
 from loadstone.tables.detect.transposed import turned
 from loadstone.tables.grid import CellGrid, Row, cell_at
 from loadstone.tables.names import fold, is_none

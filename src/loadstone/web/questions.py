@@ -38,6 +38,10 @@ _TEXTS: Mapping[str, Words] = {
     "several-sheets": say("Several sheets of this workbook hold tables. You can change to another later."),
     "bad-encoding": say("Some letters could not be read. Choose the language in which the file was saved."),
     "criteria-in-rows": say("One column holds directions such as min and max, so each row seems to be a criterion."),
+    "bracketed-estimates": say(
+        "In several columns the negative numbers mirror the positive ones, with nothing between. Some publishers put "
+        "brackets round an estimate from few cases, which reads as a minus. If only some columns have those, tick them."
+    ),
     "long-format": say(
         "One column seems to name the criteria, so that each alternative takes several rows. Choose that column, and "
         "each of its names becomes a column."
@@ -47,7 +51,7 @@ _TEXTS: Mapping[str, Words] = {
 """The page's own wording, where the library's is about flags."""
 _NONE = {
     "missing_values": say("They are real values"),
-    "unsigned": say("They are real values"),
+    "unsigned": say("They are really negative"),
     "levels": say("Use only the columns of numbers"),
 }
 _TRANSPOSE = Button(say("Transpose the table"), [("transpose", "yes")])
@@ -71,6 +75,8 @@ def _answer(key: str, value: str) -> Button:
         label = joined([option.label, label], ": ")
     if key == "sheet":
         label = say("All sheets as one table") if value == "all" else value
+    if key == "unsigned":
+        label = say("No number is negative")
     if value == "none" and key in _NONE:
         label = _NONE[key]
     return Button(label, [(f"add:{key}" if "=" in option.kind.metavar else key, value)])

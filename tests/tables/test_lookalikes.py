@@ -8,7 +8,7 @@ import pytest
 
 from loadstone import rank
 from loadstone.errors import DataError
-from loadstone.tables.detect.places import parent_codes
+from loadstone.tables.detect.nesting import parent_codes
 from loadstone.tables.detect.scales import order_of
 
 RNG = np.random.default_rng(8)

@@ -40,11 +40,11 @@ from loadstone.tables.detect.keys import (
     whole_numbers,
 )
 from loadstone.tables.detect.missing_codes import TOP_OF_SCALE
+from loadstone.tables.detect.nesting import has_nested_codes
 from loadstone.tables.detect.outsiders import ask_about_columns, left_out_results, named_results, outsiders
-from loadstone.tables.detect.places import has_nested_codes
 from loadstone.tables.detect.results import Doubt
-from loadstone.tables.detect.rows import SAMPLE_ROWS
 from loadstone.tables.detect.styles import Style, values_of
+from loadstone.tables.detect.verdicts import SAMPLE_ROWS
 from loadstone.tables.detect.vocabulary import name_kind
 from loadstone.tables.names import fold, named
 from loadstone.tables.source import Reading, TableOptions

@@ -10,8 +10,9 @@ import numpy as np
 from loadstone.numerics.arrays import Columns, Matrix, floats
 from loadstone.tables.detect.misfits import end_rows, misfits
 from loadstone.tables.detect.missing_codes import CODES, nines_among_ratings
-from loadstone.tables.detect.rows import SAMPLE_ROWS, named_summaries, verdicts
+from loadstone.tables.detect.rows import named_summaries, verdicts
 from loadstone.tables.detect.signs import mirrored
+from loadstone.tables.detect.verdicts import SAMPLE_ROWS
 
 END_ROWS = 500
 """The rules for rows see so many at each end."""

@@ -16,7 +16,7 @@ from loadstone.tables.detect.cells import BLANK, MISSING, TypedNumber, mark_of, 
 from loadstone.tables.detect.factors import Factor, combined, distinct, filled_down, year_columns
 from loadstone.tables.detect.header import Layout
 from loadstone.tables.detect.missing_codes import zero_marks
-from loadstone.tables.detect.places import has_nested_codes, upper_levels
+from loadstone.tables.detect.nesting import has_nested_codes, upper_levels
 from loadstone.tables.grid import CellGrid, cell_at, check_width
 from loadstone.tables.names import fold, named, resolve
 from loadstone.tables.reading.choosing import MOST_CHOICES, column_for, values_meant

@@ -19,7 +19,7 @@ from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import text_of
 from loadstone.tables.detect.missing_codes import suspect_codes
 from loadstone.tables.detect.row_roles import directions_in, opening, roles_below
-from loadstone.tables.detect.rows import NamedSummary, Verdict, named_summaries, verdicts
+from loadstone.tables.detect.rows import NamedSummary, named_summaries, verdicts
 from loadstone.tables.detect.signs import mirrored
 from loadstone.tables.detect.summaries import (
     Suspect,
@@ -27,6 +27,7 @@ from loadstone.tables.detect.summaries import (
     pooled,
     tally,
 )
+from loadstone.tables.detect.verdicts import Verdict
 from loadstone.tables.grid import Row, cell_at
 from loadstone.tables.names import fold, is_none, resolve
 from loadstone.tables.reading import account

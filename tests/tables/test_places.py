@@ -40,3 +40,44 @@ def test_regions_amid_their_provinces(refusal):
     regions = sorted({own.parent.name for own in provinces})
     error = refusal(table_of([*sorted([own.name for own in provinces] + regions), "ITALIA"]))
     assert sorted(error.choices) == sorted([*regions, "ITALIA"])
+
+
+COUNTRIES = [
+    (own.alpha_3, own.numeric, getattr(own, "common_name", own.name)) for own in list(pycountry.countries)[::7]
+]
+GROUPS = [("WLD", "001", "World"), ("UN_SSA", "202", "Sub-Saharan Africa"), ("HIC", "901", "High income")]
+STATES = sorted(own.name for own in pycountry.subdivisions.get(country_code="BR"))
+
+
+@pytest.mark.parametrize(
+    "form", ["{0}: {2}", "{0} - {2}", "{0}|{2}", "{1} {2}", "{1}. {2}", "{2}, {0}", "{2}_2020", "{2} / {2}"]
+)
+def test_groups_among_countries_that_are_written_with_their_codes(form, read):
+    names = [form.format(*own) for own in GROUPS + COUNTRIES]
+    assert read(table_of(names)).rows == names[len(GROUPS) :]
+
+
+@pytest.mark.parametrize("mark", ["1", "¹", " a", " b,c", " 1/", " 2)"])
+def test_wholes_with_the_mark_of_a_footnote(mark, read, refusal):
+    countries = [name for *_, name in COUNTRIES]
+    assert read(table_of([name + mark for *_, name in GROUPS] + countries)).rows == countries
+    for whole in ("Brasil", "Total"):
+        assert refusal(table_of([whole + mark, *STATES])).choices == (whole + mark,)
+
+
+@pytest.mark.parametrize(
+    "word", ["All", "Overall", "All states", "Média", "Yhteensä", "합계", "المجموع", "कुल", "Nepal"]
+)
+def test_a_word_for_all_is_doubted_if_its_numbers_could_be_those_of_all(word, read, refusal):
+    table = table_of([*STATES, word])
+    table.iloc[-1] = table.mean().round() + np.array([4, -4, 5])
+    assert refusal(table).choices == (word,)
+    table.iloc[-1, 0] = 3
+    assert read(table).rows[-1] == word
+
+
+def test_a_benchmark_after_the_larger_areas(read, refusal):
+    table = table_of([f"E090000{i + 10}" for i in range(20)] + ["E92000001", "K02000001", "Comparator"])
+    assert refusal(table).choices == ("E92000001", "K02000001", "Comparator")
+    countries = sorted(name for *_, name in COUNTRIES if name < "W")
+    assert read(table_of([*countries, "Western Europe", "World", "Yemen"])).rows[-1] == "Yemen"

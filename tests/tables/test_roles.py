@@ -56,7 +56,7 @@ def test_a_doubtful_numbering_is_never_settled_silently(table, read):
     alone = read(table({"Lot": RUN, "a": A, "b": B}))
     assert (alone.columns, alone.findings) == (["a", "b"], ["numbers-as-label"])
     beside = read(table({"Firm": FIRMS, "Rank": RUN, "a": A}))
-    assert (beside.columns, beside.findings) == (["a"], ["numbers-as-label"])
+    assert (beside.columns, beside.findings) == (["a"], ["results-left-out"])
     asked = read(table({"Lot": RUN, "a": A, "b": B}), criteria=["Lot", "a"])
     assert (asked.columns, asked.findings) == (["Lot", "a"], [])
 

@@ -76,3 +76,49 @@ def test_labelled_codes_that_are_no_scale(read, tmp_path):
     labels = {name: unsure if name in "abc" else graded for name in table}
     pyreadstat.write_sav(table, tmp_path / "survey.sav", variable_value_labels=labels)
     assert read(tmp_path / "survey.sav").columns == ["d", "e"]
+
+
+def test_steps_in_brackets_are_no_negative_numbers(read, read_streamed):
+    steps = np.random.default_rng(2).integers(1, 6, (40, 3))
+    steps[:, 2] = steps[:, 2].clip(2, 4)
+    written = pd.DataFrame(
+        np.array(["", "(1) No goals", "(2)", "(3)", "(4)", "(5) Clear goals"])[steps], columns=list("abc")
+    )
+    for reader in (read, read_streamed):
+        assert np.array_equal(reader(written.to_csv(index=False)).values, steps)
+
+
+def test_numbers_that_contradict_their_answers(read, refusal):
+    steps = np.random.default_rng(2).integers(0, 4, (40, 4))
+    usual = np.array(["Never (1)", "Rarely (2)", "Often (3)", "Always (4)"])
+    mixed = np.array(["Never (1)", "Rarely (2)", "Often (8)", "Always (4)"])
+    table = pd.DataFrame(np.hstack([usual[steps[:, :2]], mixed[steps[:, 2:]]]), columns=list("abcd"))
+    assert refusal(table).choices == (",".join(mixed), "none")
+    assert np.array_equal(read(table, levels=[",".join(mixed)]).values, steps + 1)
+    assert read(table, levels=["none"]).values.max() == 8
+
+
+def test_labels_that_repeat_their_codes_are_no_amounts(read, tmp_path):
+    table = pd.DataFrame(np.random.default_rng(4).integers(1, 4, (40, 3)).astype(float), columns=list("abc"))
+    labels = {
+        "a": ["1) North", "2) South", "3) West"],
+        "b": ["1. Low", "2. Medium", "3. High"],
+        "c": ["1 day", "2-3", "4+"],
+    }
+    labels = {name: dict(enumerate(own, 1)) for name, own in labels.items()}
+    pyreadstat.write_sav(table, tmp_path / "survey.sav", variable_value_labels=labels)
+    assert read(tmp_path / "survey.sav").columns == ["b", "c"]
+
+
+def test_an_age_under_a_coded_name(refusal, tmp_path):
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame(rng.integers(1, 6, (40, 12)), columns=[f"V{k}" for k in range(12)])
+    table["V12"] = rng.integers(18, 70, 40)
+    pyreadstat.write_sav(table, tmp_path / "survey.sav", column_labels={"V12": "How old are you?"})
+    assert refusal(tmp_path / "survey.sav").choices == ("V12",)
+
+
+def test_secondary_schooling_is_no_average(read):
+    schooling = ["Высшее", "Среднее общее", "Высшее", "Среднее", "Среднее профессиональное"] * 4
+    table = pd.DataFrame(np.random.default_rng(4).integers(1, 6, (20, 3)), pd.Index(schooling, name="Ed"), list("abc"))
+    assert read(table).rows == schooling

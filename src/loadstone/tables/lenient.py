@@ -78,6 +78,7 @@ def look_at(data: Any, options: TableOptions, work: Callable[[Source], T]) -> Lo
     source, columns = found
     outcome = work(source)
     rows = len(source.batch.values)
+    assumed = [] if options.names_from else assumed  # the cells stand as they were before reshaping
     assumed.append(say("Here, {rows:,} rows under the header are taken as they stand, by no rule.", rows=rows))
     return Look(source, outcome, columns, questions, assumed, False)
 
@@ -102,6 +103,12 @@ def _answered(options: TableOptions, question: DataError) -> tuple[TableOptions,
     elif key in ("keep_row", "drop_row", "exclude", "label") and choices:
         value = tuple(dict.fromkeys([*getattr(options, key), *choices]))
         shown = ",".join(f'"{choice}"' for choice in choices[:3]) + ("…" if len(choices) > 3 else "")
+    elif key in ("levels", "where") and choices:
+        column, _, wanted = choices[0].partition("=")
+        value, shown = (
+            (*getattr(options, key), choices[0] if key == "levels" else (column, (wanted,))),
+            f'"{choices[0]}"',
+        )
     elif key in ("sheet", "range", "decimal", "names_from", "values_from") and choices:
         value, shown = choices[0], f'"{choices[0]}"'
     else:

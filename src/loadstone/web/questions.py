@@ -27,6 +27,7 @@ _TITLES: Mapping[str, Words] = {
     "missing-code": say("Is this a code for missing?"),
     "bracketed-estimates": say("Are these numbers really negative?"),
     "answers-in-words": say("In which order do the answers stand?"),
+    "misnumbered-answers": say("In which order do the answers stand?"),
     "long-format": say("Is the table in long format?"),
     "key-or-criterion": say("Criterion or code?"),
     "doubtful-column": say("Is this a criterion?"),
@@ -97,6 +98,8 @@ def _by_option(error: LoadstoneError, work: Work, question: Question) -> Questio
         choices = tuple(value for value in OPTIONS[key].labels if value != work.choices.recipe.missing)
     buttons = [_answer(key, value) for value in choices[:_MOST_BUTTONS]]
     open_ended = not (OPTIONS[key].labels or key == "sheet") or not buttons
+    if error.code == "misnumbered-answers":
+        buttons[-1] = Button(say("Keep their numbers"), [(key, "none")])
     own = controls.option_controls(work, key) if open_ended and OPTIONS[key].group == "table" else []
     if error.code == "long-format":
         buttons.append(Button(say("No, each row is an alternative"), [("not-long", choices[0])]))

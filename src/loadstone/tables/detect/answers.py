@@ -10,7 +10,16 @@ from typing import Any
 from loadstone.errors import Cell, DataError
 from loadstone.locale import count, joined, quoted, say
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.cells import TEXT, TypedNumber, declines, numbered_answer, numbers_among, scan, text_of
+from loadstone.tables.detect.cells import (
+    TEXT,
+    TypedNumber,
+    declines,
+    is_bracketed_step,
+    numbered_answer,
+    numbers_among,
+    scan,
+    text_of,
+)
 from loadstone.tables.detect.scales import SCALES, is_no_answer, order_of
 from loadstone.tables.names import fold
 
@@ -60,6 +69,8 @@ def levels_of(cells: Sequence[Any], typed: Sequence[str]) -> tuple[str, ...]:
     numbers = sum(isinstance(scan(cell), TypedNumber) for cell in cells if fold(text_of(cell)) not in best)
     if others > 1 and sum(level in answers for level in set(best)) == 1:
         return ()  # another question, which shares one answer
+    if others and not all(declines(text) or fold(text) in best for text in numbered_answers(cells)):
+        return ()  # the same words under other numbers
     return tuple(best) if covered(best) > others + numbers else ()
 
 
@@ -78,6 +89,35 @@ def numbered_answers(cells: Sequence[Any]) -> set[str]:
     if all(map(_has_no_words, found)):
         return set()  # marks of footnotes
     return found if len(numbers) == len(found) and 2 * sum(words[text] for text in found) > words.total() else set()
+
+
+def only_steps(cells: Sequence[Any]) -> bool:
+    """Whether all the numbers of a column are written as "(4)" is."""
+    return all(is_bracketed_step(cell) for cell in cells if isinstance(scan(cell), TypedNumber))
+
+
+def misnumbered(cells: Sequence[Any]) -> list[str]:
+    """A column's answers in the order of their words, if their numbers go neither up nor down in it.
+
+    A survey tool numbers the choices as they were added, so a step that came later may have any number.
+    """
+    answers = {re.sub(r"^\W*\d+\W*|\W*\d+\W*$", "", text): text for text in numbered_answers(cells)}
+    order = [answers[words] for words in order_of(list(answers))]
+    steps = [numbered_answer(text) or 0 for text in order]
+    return [] if sorted(steps) in (steps, steps[::-1]) else order
+
+
+def refuse_misnumbered(columns: Mapping[int, Sequence[Any]], names: Sequence[str]) -> None:
+    """Ask for levels where the numbers of some answers contradict their words."""
+    if found := {j: own for j, cells in columns.items() if (own := misnumbered(cells))}:
+        order = _as_list(max(found.values(), key=len))
+        text = say(
+            "In {names}, the numbers of the answers do not follow their words. To number them afresh from 1, give "
+            'them lowest first: {--levels} "{order}". To keep their numbers, give {--levels:none}.',
+            names=quoted([names[j] for j in found], 3),
+            order=order,
+        )
+        raise DataError("misnumbered-answers", text, "levels", [order, "none"])
 
 
 def declined(cells: Sequence[Any]) -> set[str] | None:

@@ -13,9 +13,13 @@ from loadstone.tables.detect import nesting, places
 from loadstone.tables.detect.averages import averages, confirms_average
 from loadstone.tables.detect.cells import text_of, texts_of
 from loadstone.tables.detect.lettering import heads_of_parts, wholes_by_writing, with_a_province_word
+from loadstone.tables.detect.spelling import plain_names
 from loadstone.tables.detect.verdicts import FEWEST_CODED, HEAD_ROWS, SAMPLE_ROWS, SUM_FACTOR, Verdict
+from loadstone.tables.detect.vocabulary import may_mean_all
 from loadstone.tables.source import LabelColumn, label_texts
 
+FEWEST_PARTS = 5
+"""A word such as "All" is doubted at an end of so many names."""
 MOST_NAMES = 600
 """A column with more distinct labels is no list of countries."""
 FEWEST_DWARFED, UNEVEN = 8, 5
@@ -23,11 +27,25 @@ FEWEST_DWARFED, UNEVEN = 8, 5
 
 def by_names(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tuple[int, Verdict]]:
     """The rows that a column of names shows to be wholes. A table is `summed` if it has totals at some level."""
-    if len(set(head := _cells(column[:HEAD_ROWS]))) > MOST_NAMES:
+    if len(distinct := dict.fromkeys(head := _cells(column[:HEAD_ROWS]))) > MOST_NAMES:
         first = text_of(head[0])
         if places.is_nation(first) and _is_sum_somewhere(floats(values, slice(HEAD_ROWS))):
             yield 0, Verdict("country", False, first)
         return
+    yield from (written := list(_by_plain_names(values, column, head, summed)))
+    if plain_names(names := [name for name in distinct if name and isinstance(name, str)]):
+        texts, judged = label_texts(column), dict(written)
+        for plain in plain_names(names if len(column) <= HEAD_ROWS else dict.fromkeys(filter(None, texts))):
+            own = np.array([plain.get(text, text) for text in texts], dtype=object)
+            found = (
+                new for new in _by_plain_names(values, own, own[:HEAD_ROWS].tolist(), summed) if new[0] not in judged
+            )
+            yield from ((i, verdict._replace(label=verdict.label and texts[i])) for i, verdict in found)
+
+
+def _by_plain_names(
+    values: Matrix, column: LabelColumn, head: list[Any], summed: bool
+) -> Iterator[tuple[int, Verdict]]:
     texts, short = texts_of(head), len(column) <= HEAD_ROWS
     distinct = dict.fromkeys(texts if short else _cells(column))
     names = [name for name in distinct if name and isinstance(name, str)]
@@ -55,6 +73,12 @@ def by_names(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tupl
             yield from ((i, Verdict("unlike", False, texts[i])) for i in wholes_by_writing(texts, floats(values)))
             yield from ((i, Verdict("subtotal", False, texts[i])) for i in heads_of_parts(texts, floats(values)))
             yield from ((i, Verdict("average", False, texts[i])) for i in averages(texts, floats(values)))
+    for name in filter(may_mean_all, names[:1] + names[-1:]) if len(names) >= FEWEST_PARTS else ():
+        rows = [i for i, text in enumerate(label_texts(column)) if text == name]
+        block = floats(values)
+        confirmed = np.allclose(2 * block[rows[0]], np.nansum(block, axis=0), rtol=1e-9)  # and so needs no question
+        if len(rows) <= len(column) / FEWEST_PARTS and not confirmed and _sums_or_averages(block, rows):
+            yield from ((i, Verdict("summary", False, name)) for i in rows)
     largest = _dwarfing(floats(values)) if short and len(names) > FEWEST_DWARFED else -1
     if largest >= 0 and places.is_stranger(texts[largest], names):
         yield largest, Verdict("dwarfs", False, texts[largest])

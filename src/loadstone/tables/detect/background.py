@@ -12,7 +12,7 @@ import numpy as np
 from loadstone.findings import Finding, warning
 from loadstone.locale import count, quoted
 from loadstone.numerics.arrays import Floats
-from loadstone.tables.detect.cells import text_of
+from loadstone.tables.detect.cells import numbers_among, text_of
 from loadstone.tables.detect.missing_codes import NINE, TOP_OF_SCALE
 from loadstone.tables.detect.styles import readings
 from loadstone.tables.detect.vocabulary import is_survey_export, words_apart, words_in
@@ -50,6 +50,10 @@ _CIRCUMSTANCES = words_in(
 )
 LONGEST_QUESTION = 10
 _CODES = (-99, -9, 97, 98, 99, 998, 999)
+_AGE = re.compile(
+    r"(?i)how old are you|(your|respondent's|tu|su|sua|votre) (age|edad|idade|âge)\b|^(age|edad|idade|âge|alter|yaş)\b"
+    r"|yaşınız|ваш возраст|сколько вам лет|wie alt sind|cuántos años tiene|koliko imate godina"
+)
 _UNSPACED = re.compile("年龄|性别|收入|学历|教育程度")
 _ITEM_NUMBER = re.compile(r"\d+[a-zA-Z\]]?$")
 _SECTION = re.compile(r"([^_]+)_.*\D$|(Q\d+\.)\d+$")
@@ -210,6 +214,19 @@ def background(
     odd = [columns[k] for k in _with_siblings(texts, {*fields, *found.columns})]
     ticks = _among_no_items(texts, found.ticks, {*fields, *found.columns})
     return Background(odd, [columns[k] for k in ticks], found.doubted or bool(fields))
+
+
+def about_respondents(
+    titles: Mapping[int, str], columns: Sequence[int], head: Callable[[int, int], Sequence[Any]]
+) -> list[int]:
+    """The columns that ask for an age under a coded name, if they stand among many that lie on one other scale."""
+    asking = [j for j in columns if _AGE.search(titles.get(j, ""))] if titles else []
+    if not asking or not FEWEST_ITEMS < len(columns) <= MOST_COLUMNS:
+        return []
+    ends = {j: (min(own), max(own)) for j in columns if (own := numbers_among(head(j, JUDGED_ANSWERS)))}
+    usual, times = Counter(high for _, high in ends.values()).most_common(1)[0] if ends else (0, 0)
+    ages = [j for j in asking if j in ends and ends[j][0] > TOP_OF_SCALE and ends[j][1] != usual]
+    return ages if times >= FEWEST_ITEMS else []
 
 
 def beside_items(names: Sequence[str]) -> Finding:

@@ -38,6 +38,7 @@ _DEGREE = re.compile(
 _NO = vocabulary.words_in("no hayır ne нет")
 OFTEN = 0.25
 """An unlabelled 0 in this share of the rows, below a labelled scale, marks those who were not asked."""
+_CODE_IN_FRONT = re.compile(r" *[(\[]?(\d+) ?[-–=:.)\]] *(?=[^\W\d])")
 _YEAR = re.compile(r"(19|20)\d\d")
 
 
@@ -50,6 +51,12 @@ def non_answers(vector: NDArray[Any], codes: Mapping[Any, str]) -> list[float]:
     return [code for code in found if not (len(answers) and answers.min() < code < answers.max())]
 
 
+def _without_code(code: Any, label: Any) -> str:
+    """A label less its own code in front, as in "2) South". In "2 times" and "2-3" the number is an amount."""
+    found = _CODE_IN_FRONT.match(str(label))
+    return str(label)[found.end() :] if found and int(found[1]) == code else str(label)
+
+
 def _says_yes(label: Any) -> bool:
     return vocabulary.bare(str(label)) in vocabulary.YES
 
@@ -60,11 +67,11 @@ def _is_ordered(values: Collection[Any], codes: Mapping[Any, str], measure: str 
     Its level of measurement is weak evidence: SPSS calls any variable with few values nominal until it is told, and
     other programs call every number a scale.
     """
-    labels = [str(codes[value]) for value in values if value in codes]
+    labels = [_without_code(value, codes[value]) for value in values if value in codes]
     if all(map(_YEAR.fullmatch, labels)):  # of birth, or of a wave
         return False
-    if len(values) <= 2 and any(map(_says_yes, codes.values())):
-        return (set(values) <= {0, 1} and _says_yes(codes.get(1))) or measure in ("scale", "ordinal")
+    if len(values) <= 2 and any(_says_yes(_without_code(*own)) for own in codes.items()):
+        return (set(values) <= {0, 1} and _says_yes(_without_code(1, codes.get(1)))) or measure in ("scale", "ordinal")
     if len(labels) == 3 and _says_yes(labels[0]) and vocabulary.bare(labels[1]) in _NO:  # and then "Maybe"
         return False
     if 2 * sum(_DEGREE.search(fold(label)) is not None for label in labels) >= max(len(labels), 3):

@@ -83,8 +83,9 @@ _FLAGGED = re.compile(r"(:|-?[0-9][0-9., ]*(?= )) ?([bcdefnprsuz]{1,3}|@[A-Z])")
 """A number or a gap with the flags of a statistical office: b for a break, e for an estimate, p for provisional."""
 _NEGLIGIBLE = re.compile(r"-?~0([.,]0+)?")
 """The United Nations' mark for an amount that rounds to zero."""
+_BRACKETED_STEP = re.compile(r" ?\(\d\d?\) ?")
 _NUMBERED = re.compile(
-    r"(?:\((-?\d\d?)\)|(-?\d\d?) ?(?:[-–=:.)]|(?=\())) ?\(?[^\W\d_].*|[^\W\d_]\D*\((-?\d\d?)\)|(\d\d?)\)"
+    r"(?:\((-?\d\d?)\)|(-?\d\d?) ?(?:[-–=:.)]|(?=\())) ?\(?[^\W\d_].*|[^\W\d_]\D*\((-?\d\d?)\)|\(?(\d\d?)\)"
     r"|\([^\W\d_][^\d()]{2,}\) (\d\d?)"
 )
 
@@ -178,6 +179,11 @@ def numbered_answer(text: str) -> int | None:
     """The number that an answer carries, as "3 - Fair", "(3) Fair" and "Fair (3)" do."""
     parts = _NUMBERED.fullmatch(text)
     return None if parts is None or is_month(text.lstrip("0123456789-. ")) else int(parts[parts.lastindex or 0])
+
+
+def is_bracketed_step(cell: Any) -> bool:
+    """Whether a cell is written as "(4)", which among numbered answers is a step without words, and no negative."""
+    return isinstance(cell, str) and _BRACKETED_STEP.fullmatch(cell) is not None
 
 
 def declines(text: str) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -13,7 +13,7 @@ from loadstone.findings import note, warning
 from loadstone.locale import count, quoted, say
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.answers import levels_of, rated
-from loadstone.tables.detect.background import FEWEST_ITEMS, background, beside_items
+from loadstone.tables.detect.background import FEWEST_ITEMS, about_respondents, background, beside_items
 from loadstone.tables.detect.background import MOST_COLUMNS as MOST_QUESTIONS
 from loadstone.tables.detect.cells import (
     TEXT,
@@ -83,6 +83,8 @@ class Header(NamedTuple):
         Gives the cell of a column's name in a file.
     doubted
         The columns that the input marks as categories, on evidence too weak to act on.
+    titles
+        The questions or labels that a survey's file has for its columns.
     """
 
     names: Sequence[str]
@@ -93,6 +95,7 @@ class Header(NamedTuple):
     whole: bool = False
     cell_of: Callable[[int], Cell | None] | None = None
     doubted: Collection[int] = ()
+    titles: Mapping[int, str] = {}
 
     def cells(self, columns: Sequence[int]) -> list[Cell]:
         """Where the names of some columns stand."""
@@ -162,7 +165,10 @@ class ColumnEvidence:
             if j not in self.texts and j not in self.uses:
                 text = say("{name} holds numbers beside the table and has no name, so it was left out.", name=names[j])
                 findings.append(warning("stray-column", text))
-        for j in (j for j, use in self.uses.items() if use is Use.INFERRED_KEY):
+        inferred = [j for j, use in self.uses.items() if use is Use.INFERRED_KEY]
+        if ranks := [names[j] for j in inferred if vocabulary.names_rank(names[j])]:
+            findings.append(left_out_results(dict.fromkeys(ranks, "rank")))
+        for j in (j for j in inferred if names[j] not in ranks):
             text = say(
                 '"{name}" looks like a numbering or a year, so it is not analysed. If it is a criterion, list it in '
                 "{--criteria}.",
@@ -208,6 +214,8 @@ class ColumnEvidence:
         keys = {j: names[j] for j in (*self.leading, *self.later, *self.label)}
         doubted = {j for j, use in self.uses.items() if use is Use.DOUBTFUL}.union(self.header.doubted) - self.meant
         doubts = {j: Doubt("key") for j in self.numbers if j in doubted}
+        personal = about_respondents(self.header.titles, [j for j in self.numbers if j not in self.meant], head)
+        doubts |= dict.fromkeys(personal, Doubt("background"))
         ranks = {j for j in doubts if vocabulary.names_rank(names[j])}  # which may show a score to be one
         numbered = partial(self._numbered, head)
         for _ in range(MOST_ROUNDS):
@@ -233,7 +241,8 @@ class ColumnEvidence:
     def is_worded(self, j: int) -> bool:
         """Whether a column has a name of its own over text."""
         name = self.header.names[j]
-        return j not in self.header.unnamed and not vocabulary.name_kind(name) and TEXT in map(scan, self.sample(j))
+        own = j not in self.header.unnamed and j not in self.uses and not vocabulary.name_kind(name)
+        return own and TEXT in map(scan, self.sample(j))
 
     def is_graded(self, j: int) -> bool:
         """Whether a column of text reads like a criterion: "high" and "low", "1/3", "2:45", or some numbers."""

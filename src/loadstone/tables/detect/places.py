@@ -74,7 +74,14 @@ _WITH_REGIONS = words_in(
 _NATIONS = words_in(
     """great_britain england_and_wales uk nacional national nationwide nasional nationale riket hele_landet koko_maa
     whole_country whole_kingdom all_denmark belgique belgië ireland new_zealand suisse eesti latvija lietuva българия
-    казахстан республика_казахстан беларусь республика_беларусь crna_gora ecuador việt_nam cả_nước"""
+    казахстан республика_казахстан беларусь республика_беларусь crna_gora ecuador việt_nam cả_nước afghanistan albania
+    algeria algérie armenia azerbaijan bangladesh belarus belgium bolivia bulgaria cambodia cameroon cameroun costa_rica
+    croatia cuba czechia czech_republic egypt el_salvador estonia ethiopia ghana greece guatemala honduras hungary
+    iceland iran iraq kazakhstan korea kyrgyzstan latvia lithuania malawi maroc moldova mongolia morocco mozambique
+    moçambique myanmar nepal nicaragua panamá paraguay república_dominicana rwanda saudi_arabia sénégal serbia slovakia
+    slovenia south_korea sri_lanka taiwan tanzania thailand tunisia tunisie uganda uruguay uzbekistan venezuela vietnam
+    zambia zimbabwe azərbaycan ísland shqipëri shqipëria oʻzbekiston ελλάδα кыргызстан кыргызская_республика македонија
+    северна_македонија узбекистан республика_узбекистан հայաստան საქართველო 대한민국 台灣 臺灣 ไทย ایران مصر"""
 )
 _ALSO_STATES = words_in("georgia luxembourg méxico niger")
 _WHOLES = (_WITH_REGIONS | _NATIONS) - _ALSO_STATES

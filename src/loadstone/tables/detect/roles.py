@@ -16,6 +16,7 @@ from loadstone.tables.detect.answers import (
     further_scales,
     is_questionnaire,
     items_in_words,
+    refuse_misnumbered,
 )
 from loadstone.tables.detect.cells import mark_of, numbers_among, text_of
 from loadstone.tables.detect.columns import ColumnEvidence, Header
@@ -23,7 +24,7 @@ from loadstone.tables.detect.labels import choose_labels, choose_naming
 from loadstone.tables.detect.missing_codes import declared, zero_marks
 from loadstone.tables.detect.orientation import refuse_criteria_in_rows
 from loadstone.tables.detect.styles import SHIFT_ROWS
-from loadstone.tables.names import fold, named, resolve
+from loadstone.tables.names import fold, is_none, named, resolve
 from loadstone.tables.source import Reading, TableOptions
 
 MOST_CLUES = 2
@@ -97,6 +98,10 @@ def choose_roles(
     roles = dict.fromkeys(carried, "supplementary") | dict.fromkeys(categorical, "categorical")
     roles |= dict.fromkeys(extras, "extra") | dict.fromkeys(labels, "label")
     _enter_roles(names, dict.fromkeys(criteria, "criterion") | roles, reading)
+    if not (options.applying or is_none(options.levels)):
+        refuse_misnumbered(
+            {j: sample(j) for j in criteria if j in survey.answers and survey.answers[j].numbered}, names
+        )
     unlevelled: list[int] = []
     if not choosing:
         if not options.transpose:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,6 +33,9 @@ STRAY_AMONG = 8
 SKEWED = 20
 """The largest of a column of amounts is so many times its median."""
 END_ROWS, MOST_NAMESAKES = 10, 2
+MOST_STRAGGLERS = 3
+_GRADES = vocabulary.RATINGS | {"высшее", "бакалавриат", "высокая", "высокое", "visoka", "viša", "osnovna"}
+_MIDDLING = re.compile(r"average|ortalama|(средн|srednj).*")
 HINT = re.compile(vocabulary.SUMMARY_HINT)
 _STEMS = re.compile("\n(?=" + vocabulary.SUMMARY_STEMS.replace(" ", "\n") + ")")
 
@@ -86,13 +89,13 @@ def named_summaries(values: Matrix, labels: Sequence[LabelColumn]) -> dict[int, 
             continue
         times = Counter(text for text in texts if text in guesses)
         # "Total" in nearly every row, or "average" among "good" and "poor", is a category.
-        graded = any(text.casefold() in vocabulary.RATINGS for text in label_texts(column[:SAMPLE_ROWS]))
+        graded = any(text.casefold() in _GRADES for text in label_texts(column[:SAMPLE_ROWS]))
         if m > 2 and (times.total() > 0.9 * m or 2 * max(times.values()) > m):
             continue
         for i, text in zip(rows, texts, strict=True):
             if text in guesses and not guesses[text][1] and times[text] > MOST_NAMESAKES:
                 continue  # "MIN" is a team, and "SD" a state
-            if text in guesses and not (graded and vocabulary.bare(text) in ("average", "ortalama")):
+            if text in guesses and not (graded and _MIDDLING.fullmatch(vocabulary.bare(text))):
                 found[i] = NamedSummary(text, *guesses[text])
     # Far from the end, "Unexplained variance" is an answer and "Maximum Risk" a title.
     answers = {
@@ -208,6 +211,15 @@ def _strays(values: Matrix, labels: Sequence[LabelColumn]) -> Iterator[tuple[int
         yield i, Verdict("stray", True)
 
 
+def _stragglers(labels: Sequence[LabelColumn], m: int, wholes: Collection[int]) -> Iterator[tuple[int, Verdict]]:
+    """The last few rows, if they follow a run of `wholes` and the table has no others, as a benchmark may."""
+    first, last = min(wholes, default=0), max(wholes, default=0)
+    if first >= FEWEST_CODED and 1 < len(wholes) == last - first + 1 and m - last <= MOST_STRAGGLERS + 1:
+        for i in range(last + 1, m):
+            if not any(map(places.is_whole_country, _labels_of(labels, i))):
+                yield i, Verdict("straggler", False)
+
+
 def _worked(values: Matrix, rows: Ints, named: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
     """The last of some rows that are statistics of those above, and a `named` one whose name does not say which."""
     yield from ((int(rows[k]), Verdict("worked", sure)) for k, sure in worked_rows(floats(values, rows)).items())
@@ -247,6 +259,9 @@ def verdicts(
             add(iter(sums))
             for column in labels:
                 add(by_codes(column))
+            wholes = {i for i, own in found.items() if own.sign in ("group", "country", "area", "subtotal")}
+            if any(found[i].sign != "subtotal" for i in wholes):
+                add(own for own in _stragglers(labels, len(values), wholes) if own[0] not in named)
             add(_nameless(labels, rows))
             for column in labels:
                 add(_uncoded(values, column, rows))

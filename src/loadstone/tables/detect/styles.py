@@ -23,6 +23,7 @@ from loadstone.tables.detect.cells import (
     CellKind,
     TypedNumber,
     declines,
+    is_bracketed_step,
     is_truth,
     mark_of,
     numbered_answer,
@@ -158,7 +159,11 @@ def value_of(cell: Any, style: Style) -> float | Fault:
             return math.nan
     if style.levels and number not in (BLANK, MISSING):
         return Fault.LEVEL
-    if style.numbered and number is TEXT and (answer := numbered_answer(text_of(cell))) is not None:
+    if (
+        style.numbered
+        and (number is TEXT or is_bracketed_step(cell))
+        and (answer := numbered_answer(text_of(cell))) is not None
+    ):
         return math.nan if style.declines and declines(text_of(cell)) else float(answer)
     if isinstance(number, CellKind):
         return Fault.TEXT if number is TEXT else math.nan

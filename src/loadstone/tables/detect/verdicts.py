@@ -20,7 +20,9 @@ Sign = (
         "nameless",
         "uncoded",
         "large",
+        "summary",
         "stray",
+        "straggler",
         "dwarfs",
     ]
 )

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Literal
 
+from loadstone.tables.detect.spelling import without_footnote
 from loadstone.tables.names import fold
 
 Statistic = Literal["sum", "mean", "least", "greatest", "deviation", "weights", "other"]
@@ -94,15 +95,29 @@ _STATISTICS: dict[Statistic, frozenset[str]] = {
     ),
 }
 _STATISTIC_OF = {word: statistic for statistic, words in _STATISTICS.items() for word in words}
+_EVERYTHING = words_in(
+    """all overall combined aggregate country nation republic countrywide statewide nationwide ensemble tous toutes
+    todos todas tutti tutte alle zusammen bundesgebiet media média tümü genel hepsi svi sve все всі yhteensä összesen
+    σύνολο общо всього усього разом iš_viso kokku kopā i_alt alls sammanlagt samtliga celkom вкупно gjithsej totali
+    tổng_số tổng_cộng รวม 합계 계 전체 총계 평균 計 總計 全体 المجموع الإجمالي مجموع کل میانگین कुल סך_הכל rata_rata
+    gemiddelde średnia průměr átlag keskiarvo"""
+)
+_OF_EVERYTHING = re.compile(
+    fold(
+        r"(all|все|alle) (\w+ )?(\w+[^s]s|\w+[ыи]|\w+e[nr])|(total|media) (general|geral|nacional|nazionale|del? .+)"
+        r"|ensemble d.+|tod[oa]s (l?[oa]s) \w+|tou(te)?s les \w+"
+    )
+)
 _ONLY_WEIGHTS = words_in(
     "weights wj w_j ağırlıklar ağırlıkları težine ponder ponderi веса bobot pesos gewichtung gewichte wagi 权重"
 )
 """No mass is called so."""
 _ALSO_NAMES = words_in("min max maks мин макс sd std ort overall средний srednja w wj wi w_j")
-_ALSO_FIRST_NAMES = words_in("total sum suma mean means median count weight средняя средние вес")
+_ALSO_FIRST_NAMES = words_in("total sum suma mean means median count weight средняя средние среднее вес")
 _QUALIFIERS = words_in("all of for value values score row criteria vrijednost значение")
 _OF_SUMS = words_in("grand sub general genel ara общии")
-SUMMARY_BREAKS = "([*./_:,-"
+_AFTER_TOTAL = re.compile(r"[-_ ](19|20)\d\d$|(,|:| [-–]) (?!S\.?A).*")
+SUMMARY_BREAKS = "([*./_:,|-"
 SUMMARY_STEMS = (
     r"(?:total|subtotal|sum|mean|av[eg]|med[iİy]|m[iİ]n|ma[xk]|sd|st ?d|dev[iİ]|weight|var[iy]"
     r"|skew|kurto|count(?:$|[^rya])|w_?[ij]?(?:$|[\n :])|toplam|ort|sapma|en [kb]|a[gğ][ıi]rl|ukup|svega|zb[ir]|pros"
@@ -111,7 +126,7 @@ SUMMARY_STEMS = (
     r"|jumlah|合计|总计|合計|総数|durchschn|mittelw|moyenne|promedio|平均|bobot|kepenting|pesos|poids|gewicht|wagi|权重"
     r"|threshold|veto|e[sş]i[kgğ]|порог|seuil|umbral|limiar|divisor|pembagi)"
 )
-SUMMARY_HINT = rf"(?i)(?:^|[\s(\[*./_:,-]){SUMMARY_STEMS}"
+SUMMARY_HINT = rf"(?i)(?:^|[\s(\[*./_:,|-]){SUMMARY_STEMS}"
 """Matches every label that `summary` accepts. Both Python and Polars can run it."""
 
 NOTE = re.compile(
@@ -235,6 +250,8 @@ def summary(label: str) -> tuple[Statistic, bool] | None:
         return _STATISTIC_OF[text], text not in _ALSO_NAMES
     if not words or "w" in words:
         return None
+    if bare(_AFTER_TOTAL.sub("", without_footnote(label))) in _STATISTICS["sum"]:
+        return "sum", True
     first, last = words[0], words[-1]
     if statistic := _STATISTIC_OF.get(last):
         return statistic, last not in _ALSO_NAMES and (
@@ -243,6 +260,12 @@ def summary(label: str) -> tuple[Statistic, bool] | None:
     if statistic := _STATISTIC_OF.get(first):
         return statistic, first not in _ALSO_NAMES | _ALSO_FIRST_NAMES
     return ("mean", True) if "среднем" in words else None
+
+
+def may_mean_all(label: str) -> bool:
+    """Whether a label may stand for all the rows, though it could also be a name, as "Ensemble" and "Media" can."""
+    text = bare(label)
+    return text in _EVERYTHING or fold(label) in _EVERYTHING or _OF_EVERYTHING.fullmatch(text) is not None
 
 
 def only_weighs(label: str) -> bool:

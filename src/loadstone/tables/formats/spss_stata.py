@@ -238,12 +238,13 @@ def open_statistical(file: File, spss: bool, options: TableOptions, reading: Rea
     vectors = [np.full(len(vector), None) if _is_empty(vector) else vector for vector in variables.values()]
     frame = Vectors(names, vectors, [names.index(name) for name in worded])
     unlabelled = {name: vector for name, vector in variables.items() if name not in labels}
+    titles = {name: text_of(title) for name, title in meta.column_names_to_labels.items() if title}
     frame.header = frame.header._replace(
-        doubted=list(map(names.index, marked_nominal(unlabelled, meta.variable_measure)))
+        doubted=list(map(names.index, marked_nominal(unlabelled, meta.variable_measure))),
+        titles={j: titles[name] for j, name in enumerate(names) if name in titles},
     )
     source = open_typed(frame, options, reading, file.edits)
     read = (*source.columns, *source.carried)
-    titles = {name: text_of(title) for name, title in meta.column_names_to_labels.items() if title}
     source.titles = {name: titles[name] for name in read if titles.get(name, name) != name}
     if blanked := [name for name in read if name in unanswered]:
         text = say(

@@ -48,6 +48,7 @@ def _reason(row: Suspect) -> tuple[str, Words]:
         "nameless": say("no name, while the other rows have one"),
         "uncoded": say("no code or label in a column where every other row has its own"),
         "large": say("no known country, and larger than nearly all of them"),
+        "straggler": say("placed after the totals and larger areas that end the table"),
         "dwarfs": say("larger than all the other rows together"),
     }
     key = row.doubt or ("weights" if row.statistic == "weights" else "summary")

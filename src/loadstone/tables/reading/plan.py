@@ -17,7 +17,7 @@ from loadstone.locale import listed, quoted, say
 from loadstone.numerics.arrays import Columns, Floats, Matrix, floats
 from loadstone.numerics.threads import own_threads
 from loadstone.tables.detect import vocabulary
-from loadstone.tables.detect.answers import declined, levels_of, numbered_answers
+from loadstone.tables.detect.answers import declined, levels_of, numbered_answers, only_steps
 from loadstone.tables.detect.cells import (
     BLANK,
     MISSING,
@@ -126,6 +126,10 @@ def settle_styles(
             reading.dashed = "-" in map(mark_of, cells)
         if numbered and not is_none(options.missing_values) and (own := declined(cells)) is not None:
             styles[k], refusals = styles[k]._replace(declines=True), refusals | own
+    if any(style.numbered for style in styles):  # nobody may have chosen the worded ends of some item
+        styles = [
+            s._replace(numbered=s.numbered or only_steps(cells)) for s, cells in zip(styles, columns, strict=True)
+        ]
     if refusals:
         text = say(
             "Answers such as {answers} count as missing. To keep their numbers, give {--missing-values:none}.",
@@ -193,7 +197,8 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
         return sample(j) + [cell_at(row, j) for row in judged[len(head) : wanted]]
 
     header = _header(grid, layout, width, sample, options, reading)
-    header = header._replace(coded=range(grid.headed) or grid.coded)
+    questions = questions_in(rows)
+    header = header._replace(coded=range(grid.headed) or grid.coded, titles=questions)
     header = numbered_repeats(header, options, reading)
     if lines := [i for i, role in layout.above.items() if role == "header"]:
         header = header._replace(cell_of=lambda j: grid.place(lines[0], j).cell)
@@ -202,7 +207,6 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
     directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
     weights = {header.names[j]: weight for j, weight in weights_above(rows, layout).items() if j in roles.numeric}
-    questions = questions_in(rows)
     titles = {header.names[j]: questions[j] for j in (*roles.numeric, *roles.carried) if questions.get(j)}
     return Plan(header.names, roles, fitted_shifts(styles, options), directions, fields, weights, titles)
 

@@ -75,3 +75,13 @@ def test_rows_under_the_heading_criteria(read, refusal):
     body = ",Heron,Swift,Tern\n{},4,5,3\n{},2,4,4\n{},5,3,1\n"
     assert refusal("Критерии" + body.format("Риск", "Срок", "Спрос")).option == "transpose"
     assert read("Criteria" + body.format("Plan A", "Plan B", "Plan C")).columns == ["Heron", "Swift", "Tern"]
+
+
+@pytest.mark.parametrize("towns", [8, 12, 60])
+@pytest.mark.parametrize("seed", range(10))
+def test_counts_for_large_and_small_towns_are_asked_nothing(seed, towns, read):
+    rng = np.random.default_rng(seed)
+    counts = rng.poisson(np.geomspace(300, 0.7, towns)[:, None] * rng.lognormal(0, 0.3, (towns, 5)))
+    names = pd.Index([a + b for a in "BCDFGH" for b in ("am", "el", "in", "or", "ut", "ay", "ew", "ix", "og", "up")])
+    table = pd.DataFrame(counts, names[:towns].rename("Town"), ["Schools", "Clinics", "Shops", "Banks", "Inns"])
+    assert np.array_equal(read(table).values, counts)

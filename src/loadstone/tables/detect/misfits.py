@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import pairwise
 from string import digits
 from typing import Literal
 
@@ -27,6 +28,12 @@ MOST_ALIKE = 2
 """More rows of one kind than this are the table's ordinary rows."""
 RECENT = range(1970, 2041)
 """A row of these, under an ordinary name, deserves a question."""
+LATEST_YEARS = 15
+"""The latest years of some indicators lie within so many."""
+FEWEST_PATTERNED, OFF_SCALE = 4, 3
+"""A pattern shows in so many cells. A cell is off its column's scale if it is so many times beyond its range."""
+TOP_GRADE = 10
+SIZES_APART = 5
 MOSTLY_FRACTIONS = 0.7
 WEIGHT_SLACK = 0.011
 """Weights that were rounded add up to their whole within this share."""
@@ -51,7 +58,7 @@ def _kinds(rows: Floats) -> tuple[Mask, Mask, Mask, Mask]:
         years = (((rows >= YEARS.start) & (rows < YEARS.stop) & (rows % 1 == 0)) | gaps).all(axis=1)
         sums = np.where(gaps, 0, rows).sum(axis=1)
         whole = (np.abs(sums - 1) <= WEIGHT_SLACK) | (np.abs(sums / 100 - 1) <= WEIGHT_SLACK)
-        grades = (((rows <= 10) & (rows % 1 == 0)) | gaps).all(axis=1) & (sums > 0)
+        grades = (((rows <= TOP_GRADE) & (rows % 1 == 0)) | gaps).all(axis=1) & (sums > 0)
     positive = filled & ~(rows < 0).any(axis=1)
     return signs & filled, years & filled, whole & positive, grades & positive
 
@@ -75,7 +82,7 @@ def _signs(row: Floats, others: Floats) -> Misfit | None:
     with np.errstate(all="ignore"):
         fractions = (others % 1 > 0).any(axis=0)
     if not (row < 0).any():
-        graded = ~fractions & (high <= 10)  # 1 throughout is an ordinary answer on a scale
+        graded = ~fractions & (high <= TOP_GRADE)  # 1 throughout is an ordinary answer on a scale
         return "apart" if _is_tiny(row, others) and _most(~graded, row) else None
     if (low[row < 0] >= 0).all() and _most(high > 2, row):
         return "directions"
@@ -109,13 +116,37 @@ def _is_setting(row: Floats, others: Floats, whole: bool) -> bool:
     if len(others) <= FEWEST_OTHERS or np.isnan(row).any():
         return False
     sums, low, high = np.nansum(others, axis=1), np.fmin.reduce(others), np.fmax.reduce(others)
+    if not (others % 1).any() and sums.max() > SIZES_APART * sums.min():
+        return False  # counts, for large and small places
     if whole and row.min() > 0 and not (others < 0).any() and (row.sum() < 2 or not (row % 1).any()):
         return bool(row.sum() < (1 - FAR) * sums.min() or row.sum() > sums.max() / (1 - FAR))
     fractional = (others % 1 > 0).mean(axis=0) > MOSTLY_FRACTIONS
     if set(row.tolist()) == {0, 1}:
         return _most(fractional | (low > 2), row)
-    graded = not (row % 1).any() and row.min() > 0 and row.max() <= 10
+    graded = not (row % 1).any() and row.min() > 0 and row.max() <= TOP_GRADE
     return graded and fractional.sum() > 2 and _most(fractional & ((row < low) | (row > high)), row)
+
+
+def _is_patterned(row: list[float]) -> bool:
+    """Whether a row counts, repeats one number, holds only grades, or holds signed shares of 1."""
+    if len(row) < FEWEST_PATTERNED or abs(sum(sizes := list(map(abs, row))) - 1) <= WEIGHT_SLACK:
+        return len(row) >= FEWEST_PATTERNED
+    counts = {b - a for a, b in pairwise(sizes)} in ({0}, {1})
+    return all(size % 1 == 0 and (counts or size <= TOP_GRADE) for size in sizes) and min(sizes) > 0
+
+
+def _ignores_scales(row: Floats, others: Floats) -> bool:
+    """Whether a row lies off the scale of several columns, each of which keeps to its own."""
+    low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+    gaps = np.fmax(low - row, row - high)
+    off = (
+        (np.fmax(row, low) > TOP_GRADE)
+        & (low > 0)
+        & (gaps > FAR * (high - low))
+        & ((OFF_SCALE * row < low) | (row > OFF_SCALE * high))
+    )
+    astray = (row < low) | (row > high)
+    return bool(len(others) > FEWEST_OTHERS and off.sum() > 1 and _most(astray, row))
 
 
 def _are_fractions(ends: Floats) -> Mask:
@@ -125,10 +156,10 @@ def _are_fractions(ends: Floats) -> Mask:
 
 
 def _are_recent(years: Floats) -> bool:
-    """Whether some numbers could date their columns: they are recent, and repeat or go in even steps."""
+    """Whether some numbers could date their columns: they are recent, and lie close, repeat or go in even steps."""
     steps = set(np.diff(years).tolist())
     patterned = len(years) <= 3 or len(steps) <= 2 or len(set(years.tolist())) < len(years) - len(years) // 4
-    return years.min() in RECENT and years.max() in RECENT and patterned
+    return years.min() in RECENT and years.max() in RECENT and (patterned or bool(np.ptp(years) <= LATEST_YEARS))
 
 
 def _is_numbered_like(name: str, neighbour: str) -> bool:
@@ -160,7 +191,8 @@ def misfits(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> dict
     """What some rows at the ends of a table are, if they are no data. `sample` has rows to compare them with."""
     kinds = _kinds(ends)
     fractions = _are_fractions(ends)
-    if not (fractions.any() or any(kind.any() for kind in kinds)):
+    patterned = [i for i in {0, len(ends) - 1} if _is_patterned(ends[i].tolist())]
+    if not (patterned or fractions.any() or any(kind.any() for kind in kinds)):
         return {}
     usual = _kinds(sample)
     signs, years, whole, grades = (kind & (among.sum() <= MOST_ALIKE) for kind, among in zip(kinds, usual, strict=True))
@@ -184,14 +216,20 @@ def misfits(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> dict
                 found[i] = "apart"
         elif _is_numbered_like(name, name_of(i - 1 if i > 1 else min(i + 1, len(ends) - 1))):
             continue
-        elif whole[i] and np.nansum(row) < 2 and not grades[i] and _are_weights(row, others, several):
+        elif whole[i] and np.nansum(row) < 2 and not kinds[3][i] and _are_weights(row, others, several):
             found[i] = "weights"
         elif outermost and (
-            (grades[i] and _is_tiny(row, others)) or _are_percentages(row, others) or _is_setting(row, others, whole[i])
+            (grades[i] and (row.all() or np.nanmax(row) == 1) and _is_tiny(row, others))
+            or _are_percentages(row, others)
+            or _is_setting(row, others, whole[i])
         ):
             found[i] = "apart"
     for i in (i for i in (0, len(ends) - 1) if fractions[i] and not found.get(i)):
         rest = sample[~_are_fractions(sample)]
         if len(rest) >= max(FEWEST_OTHERS, len(sample) - 1) and (rest >= 1).all() and (rest == rest.round()).all():
+            found[i] = "apart"
+    for i in (i for i in patterned if not found.get(i) and len(sample) > 1):
+        rest = sample[(sample != ends[i]).any(axis=1)]
+        if len(rest) and _ignores_scales(ends[i], rest) and not _is_numbered_like(name_of(i), name_of(abs(i - 1))):
             found[i] = "apart"
     return {i: kind for i, kind in found.items() if kind}

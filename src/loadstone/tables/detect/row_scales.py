@@ -18,6 +18,7 @@ LEAST_SPAN = 0.5
 """The largest row is then larger than the smallest by at least so many powers of ten."""
 MOST_DECIMALS, CHANCE = 3, 0.01
 """A row lacks the decimals of another if its last digits would all be 0 by less than that chance."""
+ROUND = 5
 FEW_ROWS, RATING_SPAN = 12, 1.3
 """Among so few rows, one of ratings stands out if another is larger by so many powers of ten."""
 
@@ -46,9 +47,15 @@ def _has_own_decimals(values: Floats) -> bool:
 
 
 def _has_ratings(values: Floats, sizes: Floats) -> bool:
-    """Whether a row of small whole numbers stands far below another."""
+    """Whether a row of small whole numbers stands far below another, and not just as a small town's counts do.
+
+    Some other row must have fractions, or be round throughout as prices are.
+    """
     rated = ((values % 1 == 0) & (values > 0) & (values <= TOP_OF_SCALE)).all(axis=1)
-    return len(values) <= FEW_ROWS and bool(rated.any()) and bool(sizes.max() - sizes[rated].min() > RATING_SPAN)
+    uncounted = (values % 1 > 0).any() or ((values % ROUND == 0) & (values > TOP_OF_SCALE)).all(axis=1).any()
+    return bool(
+        len(values) <= FEW_ROWS and rated.any() and uncounted and sizes.max() - sizes[rated].min() > RATING_SPAN
+    )
 
 
 def _are_multiples(logs: Floats) -> bool:

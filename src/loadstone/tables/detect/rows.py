@@ -221,8 +221,9 @@ def _stragglers(labels: Sequence[LabelColumn], m: int, wholes: Collection[int]) 
 
 
 def _worked(values: Matrix, rows: Ints, named: Sequence[int]) -> Iterator[tuple[int, Verdict]]:
-    """The last of some rows that are statistics of those above, and a `named` one whose name does not say which."""
+    """The end rows that are statistics of the rest, and a `named` one whose name does not say which."""
     yield from ((int(rows[k]), Verdict("worked", sure)) for k, sure in worked_rows(floats(values, rows)).items())
+    yield from ((int(rows[-1 - k]), Verdict("worked", False)) for k in worked_rows(floats(values, rows)[::-1]))
     if list(named) == [len(values) - 1]:
         rows = np.append(rows, named)
         settled = (k for k, sure in worked_rows(floats(values, rows)).items() if sure)

@@ -10,6 +10,7 @@ from loadstone.tables.detect.subtotals import SURE, last_digits
 MOST_ROWS, MOST_WORKED = 300, 8
 """Nobody works a longer matrix by hand, or writes more such rows under it."""
 FEWEST_ABOVE = 3
+FEW = {0, 1, 2, 3}
 CLOSE = 0.02
 """However it was rounded, a statistic lies within this share of the exact one."""
 FINE_STEPS, IDEAL_EVIDENCE = 4, 7
@@ -46,6 +47,8 @@ def _chance_of_extremes(row: Floats, block: Floats, steps: Floats) -> float:
     low, high = block.min(axis=0), block.max(axis=0)
     if not ((row == low) | (row == high)).all() or (block == row).all(axis=1).any():
         return 1
+    if (row == low).all() and set(row.tolist()) <= FEW:
+        return 1  # the smallest place in a table of counts
     others_at_ends = ((block == low) | (block == high)).sum(axis=0) - 2
     return float(np.fmin(1, np.fmax(2 * steps / (high - low), others_at_ends / (len(block) - 2))).prod())
 

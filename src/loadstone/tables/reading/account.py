@@ -38,7 +38,7 @@ def _reason(row: Suspect) -> tuple[str, Words]:
         "late": say("a summary of the other rows, which showed only after it was read"),
         "apart": say("numbers of another kind than the rest, such as years or directions"),
         "subtotal": say("the sum of other rows, or nearly so"),
-        "worked": say("the extremes or another statistic of the rows above"),
+        "worked": say("the extremes or another statistic of the other rows"),
         "unlike": say("written unlike the other names, with numbers that could be their average"),
         "average": say("numbers that seem to be an average of the other rows, as a province's are of its districts"),
         "group": say("named like a group of countries"),

@@ -85,3 +85,8 @@ def test_counts_for_large_and_small_towns_are_asked_nothing(seed, towns, read):
     names = pd.Index([a + b for a in "BCDFGH" for b in ("am", "el", "in", "or", "ut", "ay", "ew", "ix", "og", "up")])
     table = pd.DataFrame(counts, names[:towns].rename("Town"), ["Schools", "Clinics", "Shops", "Banks", "Inns"])
     assert np.array_equal(read(table).values, counts)
+
+
+def test_the_results_of_a_medical_test_are_no_directions(read):
+    rows = [f"{40 + i * i % 31},{i % 7 + 0.5},{['Positive', 'Negative'][i % 3 > 0]}" for i in range(40)]
+    assert read("Pulse,Sugar,Test\n" + "\n".join(rows)).columns == ["Pulse", "Sugar"]

@@ -34,6 +34,11 @@ def test_a_row_of_another_kind_is_asked_about(kind, first, refusal):
 
 
 @pytest.mark.parametrize("first", [True, False])
-def test_the_initials_of_benefit_and_cost(first):
+@pytest.mark.parametrize("initials", ["C B C C B", "nb b nb nb b"])
+def test_the_initials_of_benefit_and_cost(initials, first):
     expected = rank(OFFERS, cost=["Price", "Delivery", "Distance"])
-    assert np.allclose(rank(with_row(list("CBCCB"), first)).scores, expected.scores)
+    assert np.allclose(rank(with_row(initials.split(), first)).scores, expected.scores)
+
+
+def test_a_wide_table_of_nothing_but_a_total(refusal):
+    assert refusal(pd.DataFrame([np.arange(80) + 0.5], ["Jobless, total"]).add_prefix("Month ").to_csv()).code

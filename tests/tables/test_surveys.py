@@ -110,12 +110,14 @@ def test_labels_that_repeat_their_codes_are_no_amounts(read, tmp_path):
     assert read(tmp_path / "survey.sav").columns == ["b", "c"]
 
 
-def test_an_age_under_a_coded_name(refusal, tmp_path):
+def test_age_and_sex_under_coded_names(refusal, tmp_path):
     rng = np.random.default_rng(4)
     table = pd.DataFrame(rng.integers(1, 6, (40, 12)), columns=[f"V{k}" for k in range(12)])
     table["V12"] = rng.integers(18, 70, 40)
-    pyreadstat.write_sav(table, tmp_path / "survey.sav", column_labels={"V12": "How old are you?"})
-    assert refusal(tmp_path / "survey.sav").choices == ("V12",)
+    table["V13"] = rng.integers(1, 3, 40)
+    titles = {"V0": "Gender matters at work", "V12": "How old are you?", "V13": "What is your gender?"}
+    pyreadstat.write_sav(table, tmp_path / "survey.sav", column_labels=titles)
+    assert refusal(tmp_path / "survey.sav").choices == ("V12", "V13")
 
 
 def test_secondary_schooling_is_no_average(read):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from loadstone.errors import Cell, DataError
@@ -200,7 +201,7 @@ def ask_for_levels(
     ]
     if not order and any("," in answer for answer in answers):
         parts[-1] = say("To number them from 1, list them in {--levels}, lowest first and with semicolons between.")
-    if gaps := ",".join(filter(is_no_answer, answers)):
+    if gaps := ",".join(dict.fromkeys(filter(is_no_answer, chain(answers, *further)))):
         parts.append(say('Make gaps of the others with {--missing-values} "{answers}".', answers=gaps))
     if scales := [say('{--levels} "{order}"', order=_as_list(own)) for own in map(order_of, further) if own]:
         parts.append(say("To analyse the columns on other scales too, add {scales}.", scales=scales))

@@ -54,6 +54,11 @@ _AGE = re.compile(
     r"(?i)how old are you|(your|respondent's|tu|su|sua|votre) (age|edad|idade|âge)\b|^(age|edad|idade|âge|alter|yaş)\b"
     r"|yaşınız|ваш возраст|сколько вам лет|wie alt sind|cuántos años tiene|koliko imate godina"
 )
+_SEX = re.compile(
+    r"(?i)(what is|indicate|select) your (gender|sex)\b|^(gender|sex|sexo|sexe|género|geschlecht|пол|spol)\W*$"
+    r"|cinsiyetiniz|ваш пол|(do you|^i) (\w+ )?(consent|agree to (participate|take part))"
+)
+FEW_CHOICES = 4
 _UNSPACED = re.compile("年龄|性别|收入|学历|教育程度")
 _ITEM_NUMBER = re.compile(r"\d+[a-zA-Z\]]?$")
 _SECTION = re.compile(r"([^_]+)_.*\D$|(Q\d+\.)\d+$")
@@ -219,14 +224,17 @@ def background(
 def about_respondents(
     titles: Mapping[int, str], columns: Sequence[int], head: Callable[[int, int], Sequence[Any]]
 ) -> list[int]:
-    """The columns that ask for an age under a coded name, if they stand among many that lie on one other scale."""
-    asking = [j for j in columns if _AGE.search(titles.get(j, ""))] if titles else []
+    """The columns that ask for age, sex or consent under a coded name, among many that lie on one other scale."""
+    asking = [j for j in columns if _AGE.search(title := titles.get(j, "")) or _SEX.search(title)] if titles else []
     if not asking or not FEWEST_ITEMS < len(columns) <= MOST_COLUMNS:
         return []
-    ends = {j: (min(own), max(own)) for j in columns if (own := numbers_among(head(j, JUDGED_ANSWERS)))}
-    usual, times = Counter(high for _, high in ends.values()).most_common(1)[0] if ends else (0, 0)
-    ages = [j for j in asking if j in ends and ends[j][0] > TOP_OF_SCALE and ends[j][1] != usual]
-    return ages if times >= FEWEST_ITEMS else []
+    answers = {j: own for j in columns if (own := set(numbers_among(head(j, JUDGED_ANSWERS))))}
+    usual, times = Counter(map(max, answers.values())).most_common(1)[0] if answers else (0, 0)
+    ages = [j for j, own in answers.items() if j in asking and min(own) > TOP_OF_SCALE and max(own) != usual]
+    few = [
+        j for j, own in answers.items() if j in asking and len(own) <= FEW_CHOICES < usual and _SEX.search(titles[j])
+    ]
+    return ages + few if times >= FEWEST_ITEMS else []
 
 
 def beside_items(names: Sequence[str]) -> Finding:

@@ -31,7 +31,8 @@ _DEGREE = re.compile(
         r"|yüksek|iyi|kötü)\b|slažem|zadovolj|\b(veoma|vrlo|nikad|rijetko|ponekad|često|uvijek|nizak|visok|dobr|loš)"
         r"|соглас|удовлетв|\b(очень|скорее|никогда|редко|иногда|часто|всегда|низк|высок|хорош|плох)|acuerdo|accord"
         r"|concordo|discordo|zufrieden|\b(stimme|trifft|muy|mucho|poco|nada|nunca|siempre|sehr|nie|immer|tres|jamais"
-        r"|toujours|molto|mai|spesso|raramente|abbastanza|muito|sempre|sangat|setuju|bardzo|raczej)\b|^\W*\d|\d\s*(-|–|to)\s*\d|\d\+"
+        r"|toujours|molto|mai|spesso|raramente|abbastanza|muito|sempre|sangat|setuju|bardzo|raczej|ottimo|buono|\w*sufficiente"
+        r"|times|once|volt[ae]|veces|vezes|fois|kez|раза?)\b|^\W*\d|\d\s*(-|–|to|a|bis|до|do)\s*\d|\d\+"
     )
 )
 """Matches a folded label that names a degree or an amount."""

@@ -230,7 +230,8 @@ def _signs_in_labels(columns: ColumnEvidence) -> Iterator[tuple[int | None, Word
 
 def _holds_directions(columns: ColumnEvidence, j: int) -> bool:
     texts = list(filter(None, map(text_of, columns.sample(j)[:50])))
-    return len(texts) > 1 and all(map(vocabulary.direction, texts))
+    tested = len(texts) > MOST_CRITERIA and set(map(str.lower, texts)) <= {"positive", "negative"}  # patients' results
+    return len(texts) > 1 and not tested and all(map(vocabulary.direction, texts))
 
 
 def refuse_criteria_in_rows(columns: ColumnEvidence) -> None:

@@ -16,8 +16,8 @@ RowRole = Literal[
     "empty", "title", "groups", "header", "units", "directions", "numbering", "note", "bare", "blank", "weights"
 ]
 _UNIT_SIGN = re.compile(r"[-+−]?1([.,]0+)?")
-_INITIALS = {"B": 1, "C": -1}
-"""Of benefit and cost."""
+_INITIALS = ({"B", "C"}, {"B", "NB"})
+"""Of benefit and cost, or of beneficial and non-beneficial."""
 _SERIES_CODE = re.compile(r"0\d{5,}")
 FEWEST_FLAGS = 8
 """A row of so many cells of one or two capitals holds flags."""
@@ -31,8 +31,8 @@ def directions_in(row: Row, numeric: Sequence[int], announced: bool = False) -> 
     1 and −1 count if that is `announced`, here or by the row's name.
     """
     texts = {j: text for j in numeric if (text := text_of(cell_at(row, j)))}
-    if len(texts) == len(numeric) > 2 and set(texts.values()) == _INITIALS.keys():
-        return {j: _INITIALS[text] for j, text in texts.items()}
+    if len(texts) == len(numeric) > 2 and set(map(str.upper, texts.values())) in _INITIALS:
+        return {j: 1 if text in "Bb" else -1 for j, text in texts.items()}
     if not any(_UNIT_SIGN.fullmatch(text) or vocabulary.direction(text) for text in islice(texts.values(), 2)):
         return {}
     signs = {j: sign for j, text in texts.items() if (sign := vocabulary.direction(text))}

@@ -157,7 +157,7 @@ def _misfits(values: Matrix, labels: Sequence[LabelColumn], before: Floats | Non
 def _subtotals(values: Matrix, labels: Sequence[LabelColumn], rows: Ints) -> Iterator[tuple[int, Verdict]]:
     n = values.shape[1]
     narrow = select(values, range(0, n, -(-n // MOST_SEARCHED)))
-    if n > MOST_COLUMNS:
+    if n > MOST_COLUMNS and len(rows):
         narrow = select(narrow, likely_amounts(floats(narrow, rows[:SAMPLE_ROWS])))
     found = subtotals(floats(narrow, rows[:HEAD_ROWS]))
     if found and len(rows) > HEAD_ROWS:

@@ -76,6 +76,7 @@ _STRENGTHS = {
     word: strength
     for strength, words in {
         4.0: """extremely completely totally fully strongly strong totalmente completamente plenamente voll völlig
+            vollständig vollkommen
             extremadamente äußerst kesinlikle tamamen potpuno zdecydowanie полностью совершенно абсолютно 完全""",
         3.0: "very highly much muy muito très sehr çok veoma vrlo bardzo sangat очень 非常 很",
         1.5: "moderately fairly quite mostly bastante moderadamente mäßig ziemlich cukup oldukça uglavnom 比较",

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from loadstone import progress, stopping
 from loadstone.errors import DataError, import_extra
 from loadstone.findings import note, warning
-from loadstone.locale import count, quoted, say
+from loadstone.locale import count, joined, quoted, say
 from loadstone.numerics.threads import spans
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.categories import categories, marked_nominal, non_answers
@@ -263,5 +263,6 @@ def open_statistical(file: File, spss: bool, options: TableOptions, reading: Rea
             len(unused),
             names=quoted(unused),
         )
-        reading.findings.append(note("categories", text))
+        advice = say("Codes that stand in an order can be listed in {--criteria}.")
+        reading.findings.append(note("categories", joined([text, advice])))
     return source

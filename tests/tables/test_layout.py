@@ -226,3 +226,23 @@ def test_criteria_in_rows(read, refusal):
     assert (table.columns, table.rows[0], table.source.directions["Time"]) == (NAMES, "Alfa", -1)
     assert_array_equal(table.values, VALUES)
     assert refusal(text.replace("6,5", "?!"), transpose=True).cells == ((3, 4),)
+
+
+def test_labels_that_are_named_under_the_years(read, refusal):
+    lines = ["Time frequency,,Annual", "Sector,,Government", "", "TIME,TIME,2019,2020,2021,", "GEO,UNIT,,,,"]
+    for k, country in enumerate(["Belgium", "Denmark", "Estonia", "Greece"]):
+        lines += [
+            f"{country},Million euro,{9000 + k * k},{9100 + k},{9900 - k},p",
+            f"{country},Share,5{k},4{k},4{k * k},",
+        ]
+    assert refusal("\n".join(lines)).choices[0] == "UNIT"
+    found = read("\n".join(lines), where=[("UNIT", ("Share",))])
+    assert (found.columns, found.source.label_names, found.findings) == (["2019", "2020", "2021"], ("GEO",), [])
+
+
+def test_one_year_over_the_only_column_of_numbers(read):
+    lines = [
+        f"{country},{kind},{k * 7 % 11}.5" for k, (country, kind) in enumerate(zip("AABBCCDD", "xyxyxyxy", strict=True))
+    ]
+    text = "\n".join(["Downloaded today", "", "Country,Kind,2015", *lines]).replace("x", "Full").replace(",y", ",Part")
+    assert read(text, names_from="Kind", values_from="2015").columns == ["Full", "Part"]

@@ -78,3 +78,12 @@ def test_a_word_that_recurs_among_numbers_is_offered_as_a_gap(word, read, refusa
     error = refusal(written)
     assert (error.option, error.choices) == ("missing_values", (word,))
     assert np.array_equal(np.isnan(read(written, missing_values=[word]).values), FEW_CASES)
+
+
+def test_many_stars_are_flags_and_one_needs_a_look(read, refusal):
+    found = read(RATES.astype(object).mask(FEW_CASES, RATES.map("{}*".format)).to_csv())
+    assert np.array_equal(found.values, RATES)
+    assert found.findings == ["flagged-numbers"]
+    lone = RATES.astype(object)
+    lone.iloc[3, 1] = "61.5*"
+    assert refusal(lone.to_csv()).code == "bad-cell"

@@ -133,6 +133,13 @@ class Head:
         blank = [j for j in self.textual if j > named[0] and self.kind(above, j) is BLANK and self.kind(i, j) is TEXT]
         return sum(len(text_of(self.rows[i][j])) > 2 for j in blank) >= FEWEST_ANSWERS  # and no marks of footnotes
 
+    def names_labels(self, i: int, header: int) -> bool:
+        """Whether a row names only the columns of labels, under a header that says "Time" over each of them."""
+        leading = [j for j in self.textual if j < self.numeric[0]] if self.numeric else []
+        alone = [j for j, kind in enumerate(self.kinds[i]) if kind is not BLANK] == leading
+        timed = all(vocabulary.name_kind(text) == "year" for text in self.labels(header)[: len(leading)])
+        return alone and timed and not self.numbers(i) and any(map(is_year, self.numbers(header)))
+
     def is_labelled(self, i: int) -> bool:
         return any(text.strip("-–—") for text in self.labels(i))
 
@@ -146,6 +153,8 @@ class Head:
         if all(map(is_year, numbers)) and (len(set(values)) > 1 or (headed and len(values) > 1)):
             following = [number for k in self.full if k > i for number in self.numbers(k)]
             return not headed or not (self.is_labelled(i) or all(map(is_year, following)))
+        if not headed and len(self.numeric) == len(values) == 1 and len(self.textual) > 1 and is_year(numbers[0]):
+            return not any(is_year(number) for k in self.full[:FEWEST_NUMBERED] if k > i for number in self.numbers(k))
         if headed or len(set(values)) < len(values) or len(values) < 2:
             return False
         if not self.is_labelled(i):

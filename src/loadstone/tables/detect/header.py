@@ -106,12 +106,17 @@ def find_layout(rows: Sequence[Row]) -> Layout:
     worded = [i for i in block if not directions_in(rows[i], numeric)]
     if len(head.full) > 1 and head.numbers_are_names(start, any(map(head.names_columns, worded))):
         following = next((i for i in starts if i > start), start + 1)
+        if block and block[-1] + 1 not in head.kinds and not any(map(head.spans_groups, block)):
+            block = [i for i in block if i not in worded or head.texts(i) > 1]  # what the whole table is about
         block += [start] + [i for i in head.kinds if start < i < following and head.is_heading(i)]
         start = following
     above = _roles_in(head, block)
     for i in [i for i, role in above.items() if role == "header" and i + 1 < start and i + 1 in head.kinds]:
         if above.get(i + 1, "units") == "units" and head.names_the_rest(i + 1, i):
             above |= {i: "groups", i + 1: "header"}
+    for i in [i for i, role in above.items() if role == "header" and i + 1 in head.kinds]:
+        if head.names_labels(i + 1, i):
+            above[i + 1] = "units"
     if start in head.kinds and above and head.is_numbering(start):
         above[start] = "numbering"
     titles = [i for i in head.kinds if i < start and TEXT in head.kinds[i] and not head.numbers(i)]
@@ -244,6 +249,8 @@ def _names(head: Head, above: dict[int, RowRole]) -> list[str]:
                 group = "" if j in head.textual and cell_at(groups, j) else group  # a label's own name spans nothing
             elif repeats and (j in head.numeric or (times[name] > 1 and len(name) > 2)) and group != name:
                 names[j] = f"{group} {name}".strip()
+    for i in (i for i in above if above.get(i - 1) == "header" and i in head.kinds and head.names_labels(i, i - 1)):
+        names = [text_of(cell_at(head.rows[i], j)) or name for j, name in enumerate(names)]
     first = next((j for j, name in enumerate(names) if name), 0)
     for row in (head.rows[i] for i in sorted(above) if above[i] == "units" and first > 1):
         if all(scan(cell_at(row, j)) is TEXT for j in range(first)):  # the labels' names stand beside the units

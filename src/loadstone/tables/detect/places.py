@@ -76,7 +76,7 @@ _NATIONS = words_in(
     whole_country whole_kingdom all_denmark belgique belgië ireland new_zealand suisse eesti latvija lietuva българия
     казахстан республика_казахстан беларусь республика_беларусь crna_gora ecuador việt_nam cả_nước afghanistan albania
     algeria algérie armenia azerbaijan bangladesh belarus belgium bolivia bulgaria cambodia cameroon cameroun costa_rica
-    croatia cuba czechia czech_republic egypt el_salvador estonia ethiopia ghana greece guatemala honduras hungary
+    croatia czechia czech_republic egypt el_salvador estonia ethiopia ghana greece guatemala honduras hungary
     iceland iran iraq kazakhstan korea kyrgyzstan latvia lithuania malawi maroc moldova mongolia morocco mozambique
     moçambique myanmar nepal nicaragua panamá paraguay república_dominicana rwanda saudi_arabia sénégal serbia slovakia
     slovenia south_korea sri_lanka taiwan tanzania thailand tunisia tunisie uganda uruguay uzbekistan venezuela vietnam

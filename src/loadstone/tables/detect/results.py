@@ -52,7 +52,7 @@ _SYMBOL = re.compile(r"[CPQVY]_?i\*?|CC_?i?|C\*")
 _DISTANCE = re.compile(r"(?i)[sd]_?i?_?[\^ ]?\(?([-+−*⁺⁻]|plus|minus|best|worst|pos|neg)\)?")
 FINE_DECIMALS = 3
 """A computed score keeps at least so many decimals."""
-_OUTLINE = re.compile(r"(\d\d?(?:\.\d\d?)*[a-z]?)[.):]? +[^\W\d].*[^?]$")
+_OUTLINE = re.compile(r"(\d\d?(?:\.\d\d?)*[a-z]?)[.):]?[ _]+[^\W\d].*[^?]$")
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _CLUSTER = re.compile(r"CLU\d+_\d|QCL_\d|TSC_\d+")
 _COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")

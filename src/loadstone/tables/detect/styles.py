@@ -37,6 +37,9 @@ from loadstone.tables.names import fold
 EXACT_INTEGERS = 2**52
 """Beyond this, a column of integers is shifted before it becomes float64."""
 SHIFT_ROWS = 8
+FEWEST_STARRED = 10
+"""So many numbers with stars follow a convention. Fewer may each need a look."""
+_STARRED = re.compile(r"(-?[\d.,]+) ?([*†‡]{1,3})")
 _ONLY_PLAIN = re.compile(r"[-+0-9.eE \n]*")
 _SURELY_DECIMAL = re.compile(r"\.(?![0-9]{3}\b)")
 """A point that marks no thousands."""
@@ -63,6 +66,8 @@ class Style(NamedTuple):
         Whether TRUE and FALSE stand for 1 and 0. Among other numbers they are what a formula or an export left.
     declines
         Whether a numbered answer such as "Don't know (8)" is missing.
+    starred
+        Whether stars and daggers after a number are a publisher's flags.
     """
 
     mark: str | None = "."
@@ -75,6 +80,7 @@ class Style(NamedTuple):
     zeros: frozenset[str] = frozenset()
     truths: bool = True
     declines: bool = False
+    starred: bool = False
 
     @property
     def takes_bare(self) -> bool:
@@ -117,6 +123,12 @@ def styles_of(columns: Sequence[Sequence[Any]], decimal: str | None, presumed: s
     return styles
 
 
+def stars_in(columns: Sequence[Sequence[Any]]) -> set[str]:
+    """The stars and daggers that follow numbers, if they are many."""
+    found = [own[2] for cells in columns for cell in cells if (own := _STARRED.fullmatch(text_of(cell)))]
+    return set(found) if len(found) >= FEWEST_STARRED else set()
+
+
 def shift_of(head: Sequence[Any]) -> int:
     """What to take from a column that starts with these numbers, so that float64 keeps their differences.
 
@@ -149,6 +161,8 @@ def usual_unit(column: Sequence[TypedNumber]) -> str:
 def value_of(cell: Any, style: Style) -> float | Fault:
     """A cell's number less the column's shift, NaN if it is missing, or why it has none."""
     number = scan(cell)
+    if style.starred and number is TEXT and (starred := _STARRED.fullmatch(text_of(cell))):
+        number = scan(starred[1])
     if style.zeros and mark_of(cell) in style.zeros:
         return float(-style.shift)
     if style.levels or style.missing:

@@ -35,7 +35,7 @@ from loadstone.tables.detect.header import Layout, directions_above, questions_i
 from loadstone.tables.detect.missing_codes import blanked, declared, zero_marks
 from loadstone.tables.detect.roles import Roles, choose_roles, numbered_repeats
 from loadstone.tables.detect.row_roles import opening, role_of
-from loadstone.tables.detect.styles import Style, styles_of, values_of
+from loadstone.tables.detect.styles import Style, stars_in, styles_of, values_of
 from loadstone.tables.detect.transposed import turned
 from loadstone.tables.grid import CellGrid, Row, cell_at
 from loadstone.tables.names import fold, is_none
@@ -115,8 +115,10 @@ def settle_styles(
     styles = styles_of(columns, options.decimal, presumed)
     flags: set[str] = set()
     refusals: set[str] = set()
+    worded = []
     for k, cells in enumerate(columns):
         kinds = set(map(scan, cells))
+        worded += [cells] if TEXT in kinds else []
         flags.update(kind.flag for kind in kinds if isinstance(kind, TypedNumber) and kind.flag)
         numbered = TEXT in kinds and bool(numbered_answers(cells))
         answers = [cell for cell in cells if fold(text_of(cell)) not in missing] if missing else cells
@@ -130,6 +132,8 @@ def settle_styles(
         styles = [
             s._replace(numbered=s.numbered or only_steps(cells)) for s, cells in zip(styles, columns, strict=True)
         ]
+    if stars := stars_in(worded):
+        styles, flags = [style._replace(starred=True) for style in styles], flags | stars
     if refusals:
         text = say(
             "Answers such as {answers} count as missing. To keep their numbers, give {--missing-values:none}.",
@@ -138,7 +142,7 @@ def settle_styles(
         reading.findings.append(note("non-answers", text))
     if flags:
         text = say(
-            "Some numbers are followed by {flags}. They were read without these letters.", flags=quoted(sorted(flags))
+            "Some numbers are followed by {flags}. They were read without these marks.", flags=quoted(sorted(flags))
         )
         reading.findings.append(note("flagged-numbers", text))
     if any(style.levels or style.numbered for style in styles):

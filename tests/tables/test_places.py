@@ -81,3 +81,9 @@ def test_a_benchmark_after_the_larger_areas(read, refusal):
     assert refusal(table).choices == ("E92000001", "K02000001", "Comparator")
     countries = sorted(name for *_, name in COUNTRIES if name < "W")
     assert read(table_of([*countries, "Western Europe", "World", "Yemen"])).rows[-1] == "Yemen"
+
+
+def test_wisconsin_is_no_row_of_weights(read):
+    table = table_of(["AL", "CA", "MN", "SD", "TX", "WA", "WY", "WI"])
+    table.loc["WI"] = [30, 35, 35]
+    assert len(read(table).rows) == 8

@@ -89,7 +89,10 @@ def named_summaries(values: Matrix, labels: Sequence[LabelColumn]) -> dict[int, 
             continue
         times = Counter(text for text in texts if text in guesses)
         # "Total" in nearly every row, or "average" among "good" and "poor", is a category.
-        graded = any(text.casefold() in _GRADES for text in label_texts(column[:SAMPLE_ROWS]))
+        sample = label_texts(column[:SAMPLE_ROWS])
+        graded = any(text.casefold() in _GRADES for text in sample)
+        if 2 * sum(len(text) == 2 and text.isalpha() and text.isupper() for text in sample) > len(sample):
+            guesses.pop("WI", None)  # Wisconsin, and no row of weights
         if m > 2 and (times.total() > 0.9 * m or 2 * max(times.values()) > m):
             continue
         for i, text in zip(rows, texts, strict=True):

@@ -84,6 +84,6 @@ def test_a_benchmark_after_the_larger_areas(read, refusal):
 
 
 def test_wisconsin_is_no_row_of_weights(read):
-    table = table_of(["AL", "CA", "MN", "SD", "TX", "WA", "WY", "WI"])
-    table.loc["WI"] = [30, 35, 35]
+    table = table_of(["AL", "CA", "MN", "SD", "TX", "WA", "WY", "WI"]) - 8
+    table.loc["WI"] = [41, 21, 38.5]
     assert len(read(table).rows) == 8

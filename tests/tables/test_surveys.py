@@ -124,3 +124,36 @@ def test_secondary_schooling_is_no_average(read):
     schooling = ["Высшее", "Среднее общее", "Высшее", "Среднее", "Среднее профессиональное"] * 4
     table = pd.DataFrame(np.random.default_rng(4).integers(1, 6, (20, 3)), pd.Index(schooling, name="Ed"), list("abc"))
     assert read(table).rows == schooling
+
+
+@pytest.mark.parametrize(
+    "scale",
+    [
+        "Not disruptive at all,Slightly disruptive,Moderately disruptive,Very disruptive,Extremely disruptive",
+        "Very inappropriate,Inappropriate,Neither,Appropriate,Very appropriate",
+        "Very difficult to see,Difficult to see,Somewhat easy to see,Very easy to see",
+        "Extremely dissatisfied,Dissatisfied,Slightly dissatisfied",
+    ],
+)
+def test_the_order_that_is_proposed(scale, refusal):
+    answers = np.random.default_rng(1).choice(scale.split(","), (40, 3))
+    assert refusal(pd.DataFrame(answers, columns=list("abc"))).choices == (scale,)
+
+
+@pytest.mark.parametrize("answers", [[1, 2, 3], ["Low", "Medium", "High"]])
+def test_a_survey_tools_workbook_has_two_header_rows(answers, read, tmp_path):
+    cells = np.random.default_rng(1).choice(answers, (30, 4)).tolist()
+    rows = [["Start Date", "Response ID", "Taste", "Smell", "Look", "Feel"]]
+    rows += [[f"2024-05-{i + 1:02}", f"R_{i}x", *own] for i, own in enumerate(cells)]
+    pd.DataFrame(rows, columns=["StartDate", "ResponseId", "Q1", "Q2", "Q3", "Q4"]).to_excel(
+        tmp_path / "t.xlsx", index=False
+    )
+    found = read(tmp_path / "t.xlsx", levels=["Low,Medium,High"])
+    assert (found.values.shape, found.source.titles["Q2"]) == ((30, 4), "Smell")
+
+
+def test_text_that_does_not_fit_the_declared_encoding(read, refusal, tmp_path):
+    pyreadstat.write_sav(HOUSEHOLDS.assign(town="Malmx"), tmp_path / "t.sav")
+    (tmp_path / "t.sav").write_bytes((tmp_path / "t.sav").read_bytes().replace(b"Malmx", b"M\xe4lmo"))
+    assert refusal(tmp_path / "t.sav").option == "encoding"
+    assert len(read(tmp_path / "t.sav", encoding="cp1252").rows) == 6

@@ -70,9 +70,14 @@ def weights_above(rows: Sequence[Row], layout: Layout) -> dict[int, float]:
     return {j: kind.either for j, kind in cells if isinstance(kind, TypedNumber)}
 
 
+def _spells_out(codes: Row, questions: Row) -> bool:
+    """Whether a row has the questions under a survey tool's codes, as in its workbooks, which have no third row."""
+    return ("ResponseId", "Response ID") in zip(codes, questions, strict=False)
+
+
 def questions_in(rows: Sequence[Row]) -> dict[int, str]:
-    """The questions of a survey export with three header rows. An item of a grid loses the words that all share."""
-    if len(rows) < 3 or not is_import_id(cell_at(rows[2], 0)):
+    """The questions of a survey export with several header rows. An item of a grid loses the words that all share."""
+    if len(rows) < 3 or not (is_import_id(cell_at(rows[2], 0)) or _spells_out(rows[0], rows[1])):
         return {}
     questions = [text_of(cell).rpartition(" - ") for cell in rows[1]]
     stems = Counter(stem for stem, _, _ in questions)
@@ -144,7 +149,8 @@ def _over_answers(head: Head, first: int) -> Layout:
     if len(rest) > 1 and len(filled[first] - filled[top]) > 1:
         above[top] = "groups"
         top, *rest = rest
-    body = next((i + 1 for i in rest[:2] if is_import_id(head.rows[i][0])), top + 1)
+    body = top + 1 + bool(rest and _spells_out(head.rows[top], head.rows[rest[0]]))
+    body = next((i + 1 for i in rest[:2] if is_import_id(head.rows[i][0])), body)
     above[top] = "header"
     above |= dict.fromkeys(range(top + 1, body), "units")
     above = {i: role for i, role in above.items() if i < body}
@@ -198,6 +204,8 @@ def _roles_in(head: Head, block: list[int]) -> dict[int, RowRole]:
         )
         if i != worded[0] and is_import_id(row[-1]):  # a survey tool's codes, questions and import ids
             roles |= dict.fromkeys(worded[1:], "units")
+        elif i != worded[0] and _spells_out(head.rows[worded[0]], row):
+            roles[i] = "units"
         elif i not in worded:
             roles[i] = "directions"
         elif named_above and 2 * directions > len(head.numeric):

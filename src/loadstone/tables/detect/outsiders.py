@@ -38,7 +38,7 @@ REPEATING = 0.75
 """Codes of categories repeat: at most this share of them differ."""
 _LATITUDES = words_in("lat lati latitude latitud latitudine enlem широта breitengrad lintang 纬度 緯度")
 _LONGITUDES = words_in("lon lng long longitude longitud longitudine boylam долгота längengrad bujur 经度 経度")
-_QUANTILES = words_in("tercile quartile quintile decile percentile cuartil quintil decil")
+_QUANTILES = words_in("tercile quartile quintile decile cuartil quintil decil")
 _UNORDERED = words_in("language race ethnicity religion marital nationality occupation county province zygosity")
 _KINDS = words_in(
     """origin region sector cluster class type category group segment channel species variety cultivar target grup grupo
@@ -174,6 +174,7 @@ def outsiders(
         doubt("weight", _sampling_weights(texts, values))
         doubt("score", [k for k, name in enumerate(texts) if found and words_of(name)[-1:] == ["residual"]])
         doubt("rank", [k for k, own in enumerate(words) if found and own and own <= _QUANTILES])
+        doubt("copy", derived.twins(values, [k for k, own in found.items() if own.reason == "score"], found))
         doubt("position", _positions(words, values))
         add((k, Doubt("group", not places.is_nation(texts[k]))) for k in places.groups_in_header(texts, values))
     return {columns[k]: own for k, own in found.items()}

@@ -97,6 +97,8 @@ _DENIALS = {
 }
 _DENIAL = re.compile(fold(r"\b(not|no|nao|nicht|tidak|nie|ne|pas|less|değil\w*|не)\b"))
 _NEGATIVE_FORM = re.compile(fold(r"\b(dis|des|un|ne|nie|не|in(?=sat))\w|m[ıiuü]yor|不"))
+_NEGATING = ("in", "im", "ir", "il")
+_ANTONYMS = {"difficult": "easy", "hard": "easy", "bad": "good", "negative": "positive", "dificil": "facil"}
 
 
 def is_no_answer(text: str) -> bool:
@@ -109,12 +111,23 @@ def _has(text: str, word: str) -> bool:
     return word in text if word >= "\u2e80" else f" {word} " in f" {text} "
 
 
-def _degree(text: str) -> float:
+def _opposed(texts: Sequence[str]) -> set[str]:
+    """The bare answers that say the opposite of others. "Very disruptive" does not, beside "Not disruptive"."""
+    words = {word for text in texts for word in text.split()}
+    found = {text for text in texts if _NEGATIVE_FORM.search(text)}
+    if len(found) == len(texts) and any(_DENIAL.search(text) or _degree(text, False) < 0 for text in texts):
+        found = set()
+    negated = {word for word in words if word[:2] in _NEGATING and word[2:] in words}
+    negated |= {word for word in words if _ANTONYMS.get(word) in words}
+    return found | {text for text in texts if not negated.isdisjoint(text.split())}
+
+
+def _degree(text: str, opposed: bool) -> float:
     """Where a bare answer stands, from the words that strengthen, weaken or deny it."""
     if denials := [strength for word, strength in _DENIALS.items() if _has(text, word)]:
         return denials[0]
     strength = max((own for word, own in _STRENGTHS.items() if _has(text, word)), default=PLAIN)
-    return -strength if _DENIAL.search(text) or _NEGATIVE_FORM.search(text) else strength
+    return -strength if _DENIAL.search(text) or opposed else strength
 
 
 def _other_words(text: str) -> int:
@@ -146,7 +159,9 @@ def order_of(answers: Sequence[str]) -> list[str]:
     if scale := next((scale for scale in SCALES if spelt.keys() <= set(scale)), None):
         return [spelt[level] for level in scale if level in spelt]
     graded = {answer: text for answer in spelt.values() if not _NEUTRAL.search(text := bare(answer))}
-    degrees = {answer: _degree(graded[answer]) if answer in graded else 0 for answer in spelt.values()}
-    if len(graded) < 2 or len(set(degrees.values())) < len(degrees) or not _share_root(list(graded.values())):
+    opposed = _opposed(list(graded.values()))
+    degrees = dict.fromkeys(spelt.values(), 0.0) | {own: _degree(text, text in opposed) for own, text in graded.items()}
+    texts = [" ".join(_ANTONYMS.get(word, word) for word in text.split()) for text in graded.values()]
+    if len(graded) < 2 or len(set(degrees.values())) < len(degrees) or not _share_root(texts):
         return []
     return sorted(degrees, key=degrees.__getitem__) if len(degrees) > 2 else []

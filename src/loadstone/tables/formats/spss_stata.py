@@ -75,7 +75,13 @@ def _read(file: File, content: bytes, spss: bool, options: TableOptions, reading
                 if not stopping.asked():  # a process that is ending need not wait for every cell to be freed
                     stream.close()
         progress.advance(task, 1.0)
-        if error := work.exception():  # it raises built-in errors of many kinds beside its own
+        if isinstance(error := work.exception(), UnicodeError) or "encoding" in str(error):
+            text = say(
+                '"{name}" has text that does not fit its encoding. Name another, such as {--encoding} cp1252.',
+                name=file.name,
+            )
+            raise DataError("bad-encoding", text, "encoding") from error
+        if error:  # it raises built-in errors of many kinds beside its own
             raise damaged(file.name) from error
         return work.result()
 

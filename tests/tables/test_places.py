@@ -87,3 +87,24 @@ def test_wisconsin_is_no_row_of_weights(read):
     table = table_of(["AL", "CA", "MN", "SD", "TX", "WA", "WY", "WI"]) - 8
     table.loc["WI"] = [41, 21, 38.5]
     assert len(read(table).rows) == 8
+
+
+def test_regions_in_a_panel_that_name_no_country(read, refusal):
+    rows = [(code, "AFR", year) for code, *_ in COUNTRIES for year in (2019, 2020)] + [
+        ("", "AFR", 2019),
+        ("", "EMR", 2019),
+    ]
+    table = pd.DataFrame(rows, columns=["Country", "Area", "Year"]).replace({"AFR": "North", "EMR": "South"})
+    text = table.join(table_of(range(len(rows))).reset_index(drop=True)).to_csv(index=False)
+    assert '--where "Country=*"' in refusal(text).message()
+    assert len(read(text, where=[("Country", ("*",))]).rows) == len(rows) - 2
+
+
+def test_places_in_the_header(read, refusal):
+    countries = ["Germany", "France", *(name for *_, name in COUNTRIES[:12])]
+    regions = [f"{name}-TR{k}" for k, name in enumerate(STATES[:12])]
+    for header, labels in ((countries, range(2015, 2021)), (regions, ["Births", "Deaths", "Moves"])):
+        values = np.random.default_rng(2).normal(50, 9, (len(labels), len(header))).round(1)
+        assert refusal(pd.DataFrame(values, labels, header).to_csv()).option == "transpose"
+    series = pd.DataFrame(np.random.default_rng(2).normal(50, 9, (40, 14)).round(1), range(1980, 2020), countries)
+    assert read(series.to_csv(index_label="Year")).columns == countries

@@ -14,7 +14,7 @@ from loadstone.tables.detect.averages import averages, confirms_average
 from loadstone.tables.detect.cells import text_of, texts_of
 from loadstone.tables.detect.lettering import heads_of_parts, wholes_by_writing, with_a_province_word
 from loadstone.tables.detect.spelling import plain_names
-from loadstone.tables.detect.verdicts import FEWEST_CODED, HEAD_ROWS, SAMPLE_ROWS, SUM_FACTOR, Verdict
+from loadstone.tables.detect.verdicts import FEWEST_CODED, HEAD_ROWS, MOSTLY_CODED, SAMPLE_ROWS, SUM_FACTOR, Verdict
 from loadstone.tables.detect.vocabulary import may_mean_all
 from loadstone.tables.source import LabelColumn, label_texts
 
@@ -50,8 +50,12 @@ def _by_plain_names(
     distinct = dict.fromkeys(texts if short else _cells(column))
     names = [name for name in distinct if name and isinstance(name, str)]
     groups, sure = places.groups_among(names) if len(names) <= MOST_NAMES else (set(), False)
-    if groups and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
+    unnamed = FEWEST_CODED <= len(names) < min(len(distinct), len(column) / 2) and not all(map(text_of, distinct))
+    if (groups or unnamed) and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
         return
+    if unnamed and places.are_countries(names):  # in a panel, the rows of regions may name no country
+        blank = [i for i, text in enumerate(label_texts(column)) if not text]
+        yield from ((i, Verdict("stateless", False)) for i in blank if len(blank) < (1 - MOSTLY_CODED) * len(column))
     for i, text in enumerate((texts if short else label_texts(column)) if groups else ()):
         if text in groups:
             total = not sure and short and places.is_world(text) and is_largest(values, i)

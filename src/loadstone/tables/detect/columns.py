@@ -224,7 +224,8 @@ class ColumnEvidence:
             found, beside = outsiders(rest, keys, numbered), background(rest, keys, names, numbered)
             if beside.doubted or not all(own.sure for own in (doubts | found).values()):
                 ticks = (j for j in beside.ticks if j not in self.answers)
-                found = dict.fromkeys((*beside.columns, *ticks), Doubt("background")) | found
+                unlike = (j for j in beside.columns if not self.answers.get(j, Style()).levels)
+                found = dict.fromkeys((*unlike, *ticks), Doubt("background")) | found
             if not (found := {j: own for j, own in found.items() if j not in self.meant}):
                 break
             doubts |= found
@@ -235,8 +236,8 @@ class ColumnEvidence:
             self.results = sorted(doubts)
             self.reading.findings.append(left_out_results(reasons))
         self.reading.findings += named_results(list(rest.values()))
-        if beside.columns:
-            self.reading.findings.append(beside_items([names[j] for j in beside.columns]))
+        if others := [names[j] for j in beside.columns if not self.answers.get(j, Style()).levels]:
+            self.reading.findings.append(beside_items(others))
 
     def is_worded(self, j: int) -> bool:
         """Whether a column has a name of its own over text."""

@@ -186,14 +186,16 @@ def _carry_weights(columns: ColumnEvidence, j: int) -> bool:
     return not columns.label and 2 < len(weights) == len(ends) and abs(sum(weights) - 1) <= WEIGHT_SLACK
 
 
-def _compares_countries(columns: ColumnEvidence) -> bool:
-    """Whether the header lists countries, and the rows are named in words that are neither periods nor countries."""
+def _compares_places(columns: ColumnEvidence) -> bool:
+    """Whether the header lists countries or regions, over rows that are no countries and no long series of periods."""
     header = [columns.header.names[j] for j in columns.numbers]
-    if columns.label or not columns.leading or not places.heads_countries(header):
+    if columns.label or not columns.leading or not (places.heads_countries(header) or places.heads_regions(header)):
         return False
-    texts = [text for j in columns.leading for text in texts_of(columns.sample(j)[:MOST_CRITERIA])]
-    dated, rows = sum(map(bool, map(_DATED.search, texts))), len(texts) / len(columns.leading)
-    return 2 * dated < rows and not places.are_countries(texts)
+    labels = [texts_of(columns.sample(j)[:MOST_CRITERIA]) for j in columns.leading]
+    dated = [2 * sum(map(bool, map(_DATED.search, texts))) >= len(texts) for texts in labels]
+    worded = any(2 * len(set(texts)) > len(texts) for texts, own in zip(labels, dated, strict=True) if not own)
+    short = len(columns.sample(columns.leading[0])) < len(header)
+    return (worded or short or not any(dated)) and not places.are_countries([text for own in labels for text in own])
 
 
 def _carry_units(columns: ColumnEvidence, j: int) -> bool:
@@ -219,8 +221,8 @@ def _signs_in_labels(columns: ColumnEvidence) -> Iterator[tuple[int | None, Word
         if any(sign(columns, j) for sign in _SIGNS):
             first = text_of(columns.sample(j)[0])
             yield j, say('The rows are called "{first}" and so on, so the criteria seem to be in rows.', first=first)
-    if _compares_countries(columns):
-        yield columns.leading[0], say("The columns are countries, so the criteria seem to be in rows.")
+    if _compares_places(columns):
+        yield columns.leading[0], say("The columns are countries or regions, so the criteria seem to be in rows.")
     if _are_written_by_row(columns):
         sign = say(
             "The scales, decimals or names of the rows are those of criteria, so the criteria seem to be in rows."

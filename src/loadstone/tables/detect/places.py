@@ -85,6 +85,7 @@ _NATIONS = words_in(
 )
 _ALSO_STATES = words_in("georgia luxembourg méxico niger")
 _WHOLES = (_WITH_REGIONS | _NATIONS) - _ALSO_STATES
+_WITH_NUTS = re.compile(r"[^\W\d_]{3}-(TR|DE|FR|IT|ES|PL|UK|RO|EL)[A-Z\d]{1,3}$")
 _NATIONWIDE = re.compile(r"\b(\d+|total|metropolitaine|entiere|hors \w+|geneli|insgesamt)\b")
 _HINT = re.compile(
     r"(?i:world|global|d[uü]n[yi]a|svi?j?et|мир|світ|welt|mond[eo]|mundo|wereld|świat|世界|全球|세계|العالم|euro|avrupa"
@@ -243,6 +244,15 @@ def heads_countries(names: Sequence[str]) -> bool:
     if len(names) < HEADER_OF_COUNTRIES or sum(fold(name) in _WHOLES or name in _LARGE_CODES for name in names) < 2:
         return False
     return 2 * sum(_is_country(name, _atlas("en")) for name in names) > len(names)
+
+
+def heads_regions(names: Sequence[str]) -> bool:
+    """Whether a header lists the regions of a country: with their NUTS codes, or as provinces beside its name."""
+    if len(names) < HEADER_OF_COUNTRIES:
+        return False
+    if 2 * len(coded := [found[1] for name in names if (found := _WITH_NUTS.search(name))]) > len(names):
+        return len(set(coded)) == 1
+    return any(fold(name) in _WHOLES for name in names) and 2 * sum(bare(n) in provinces() for n in names) > len(names)
 
 
 def is_nation(label: str) -> bool:

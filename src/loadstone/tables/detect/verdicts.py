@@ -21,6 +21,7 @@ Sign = (
         "uncoded",
         "large",
         "summary",
+        "stateless",
         "stray",
         "straggler",
         "dwarfs",

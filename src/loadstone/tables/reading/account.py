@@ -49,6 +49,7 @@ def _reason(row: Suspect) -> tuple[str, Words]:
         "uncoded": say("no code or label in a column where every other row has its own"),
         "large": say("no known country, and larger than nearly all of them"),
         "straggler": say("placed after the totals and larger areas that end the table"),
+        "stateless": say("no country, while the other rows have one"),
         "dwarfs": say("larger than all the other rows together"),
     }
     key = row.doubt or ("weights" if row.statistic == "weights" else "summary")
@@ -62,6 +63,8 @@ def _ways_by_where(rows: Sequence[Suspect], names: int) -> Iterator[Words]:
             yield say(
                 'To analyse only the rows called "{name}", give their column and that value in {--where}.', name=name
             )
+    if any(row.doubt == "stateless" for row in rows):
+        yield say('To keep the rows that have a country, give its column and a star, as in {--where} "Country=*".')
     if names > MOST_ASKED:
         yield say(
             "Only the first {n} are named here. {--where} can choose the rows of one level by their codes.",

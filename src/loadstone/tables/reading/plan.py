@@ -41,6 +41,8 @@ from loadstone.tables.grid import CellGrid, Row, cell_at
 from loadstone.tables.names import fold, is_none
 from loadstone.tables.source import Batch, LabelColumn, Reading, TableOptions, label_texts
 
+SEARCHED_ROWS = 20_000
+"""Dashes, which may mean zero, are sought throughout a table of so many rows."""
 SAMPLE_ROWS = 1000
 SAMPLE_CELLS = 8000
 """Columns are judged by the first rows: so many rows or cells."""
@@ -209,6 +211,8 @@ def settle(grid: CellGrid, layout: Layout, options: TableOptions, reading: Readi
     with own_threads(len(rows), width):
         roles = choose_roles(header, sample, options, reading, first_cells)
     styles = settle_styles([sample(j) for j in roles.numeric], options, grid.presumed, reading)
+    if len(head) < len(rows) - layout.body <= SEARCHED_ROWS and not (options.zeros or options.missing_values):
+        reading.dashed = reading.dashed or any("-" in row for row in islice(rows, layout.body, None))
     directions = {header.names[j]: sign for j, sign in directions_above(rows, layout).items() if j in roles.numeric}
     weights = {header.names[j]: weight for j, weight in weights_above(rows, layout).items() if j in roles.numeric}
     titles = {header.names[j]: questions[j] for j in (*roles.numeric, *roles.carried) if questions.get(j)}

@@ -160,7 +160,9 @@ def _check_rows(screen: Screen, used: int, gaps: Gaps) -> None:
 def _refuse_empty(screen: Screen, present: Any) -> None:
     if empty := [screen.columns[j] for j in np.flatnonzero(~present)]:
         text = say(
-            "There are no values in {names}. Check the file, or leave out with {--exclude}.", names=quoted(empty)
+            'There are no values in {names}. Check the file, or leave out with {--exclude} "{all}".',
+            names=quoted(empty),
+            all=",".join(empty),
         )
         raise DataError("empty-column", text)
 

@@ -50,12 +50,8 @@ def _by_plain_names(
     distinct = dict.fromkeys(texts if short else _cells(column))
     names = [name for name in distinct if name and isinstance(name, str)]
     groups, sure = places.groups_among(names) if len(names) <= MOST_NAMES else (set(), False)
-    unnamed = FEWEST_CODED <= len(names) < min(len(distinct), len(column) / 2) and not all(map(text_of, distinct))
-    if (groups or unnamed) and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
+    if groups and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
         return
-    if unnamed and places.are_countries(names):  # in a panel, the rows of regions may name no country
-        blank = [i for i, text in enumerate(label_texts(column)) if not text]
-        yield from ((i, Verdict("stateless", False)) for i in blank if len(blank) < (1 - MOSTLY_CODED) * len(column))
     for i, text in enumerate((texts if short else label_texts(column)) if groups else ()):
         if text in groups:
             total = not sure and short and places.is_world(text) and is_largest(values, i)
@@ -86,6 +82,27 @@ def _by_plain_names(
     largest = _dwarfing(floats(values)) if short and len(names) > FEWEST_DWARFED else -1
     if largest >= 0 and places.is_stranger(texts[largest], names):
         yield largest, Verdict("dwarfs", False, texts[largest])
+
+
+def without_country(labels: Sequence[LabelColumn]) -> Iterator[tuple[int, Verdict]]:
+    """The few rows of a panel that are blank in its one column of countries, as those of regions may be."""
+    heads = [set(_cells(column[:HEAD_ROWS])) for column in labels]
+    cells = [
+        set(_cells(column)) if FEWEST_CODED < len(own) <= MOST_NAMES else ()
+        for column, own in zip(labels, heads, strict=True)
+    ]
+    names = [set(map(text_of, own)) for own in cells]
+    if not any("" in own for own in names):
+        return
+    found = [k for k, own in enumerate(names) if places.are_countries([name for name in own if len(name) > 2])]
+    texts = label_texts(labels[found[0]]) if len(found) == 1 else []
+    blank = [i for i, text in enumerate(texts) if not text]
+    if (
+        len(blank) < (1 - MOSTLY_CODED) * len(texts)
+        and 2 * len(names[found[0]]) <= len(texts)
+        and not _are_answers(texts)
+    ):
+        yield from ((i, Verdict("stateless", False)) for i in blank)
 
 
 def _are_answers(texts: Sequence[str]) -> bool:

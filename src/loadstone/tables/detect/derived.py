@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cache
 
 import numpy as np
@@ -300,15 +300,6 @@ def _copies(block: Floats, shared: Floats) -> list[int]:
         if rescaled or turned:
             found[copy] = source
     return list(found) if len(set(found.values())) > 1 else []
-
-
-def twins(values: Floats, scores: Sequence[int], known: Collection[int]) -> list[int]:
-    """The columns that are some `scores` on another scale, apart from the `known` ones."""
-    block = values[np.isfinite(values).all(axis=1)]
-    if not scores or len(block) < FEWEST_ANSWERS:
-        return []
-    alike = (_correlations(block)[0][list(scores)] ** 2 > 1 - EXACT).any(axis=0)
-    return [j for j in np.flatnonzero(alike).tolist() if j not in known]
 
 
 def binned(values: Floats) -> list[int]:

@@ -174,7 +174,6 @@ def outsiders(
         doubt("weight", _sampling_weights(texts, values))
         doubt("score", [k for k, name in enumerate(texts) if found and words_of(name)[-1:] == ["residual"]])
         doubt("rank", [k for k, own in enumerate(words) if found and own and own <= _QUANTILES])
-        doubt("copy", derived.twins(values, [k for k, own in found.items() if own.reason == "score"], found))
         doubt("position", _positions(words, values))
         add((k, Doubt("group", not places.is_nation(texts[k]))) for k in places.groups_in_header(texts, values))
     return {columns[k]: own for k, own in found.items()}

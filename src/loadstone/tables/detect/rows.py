@@ -14,7 +14,7 @@ import numpy as np
 
 from loadstone.numerics.arrays import Floats, Ints, Matrix, floats, select
 from loadstone.tables.detect import places, vocabulary
-from loadstone.tables.detect.areas import by_codes, by_names, is_largest
+from loadstone.tables.detect.areas import by_codes, by_names, is_largest, without_country
 from loadstone.tables.detect.misfits import end_rows, misfits, thresholds
 from loadstone.tables.detect.subtotals import MOST_COLUMNS, likely_amounts, subtotals
 from loadstone.tables.detect.verdicts import FEWEST_CODED, HEAD_ROWS, MOSTLY_CODED, SAMPLE_ROWS, SUM_FACTOR, Verdict
@@ -261,6 +261,8 @@ def verdicts(
                 areas = by_names(values, column, bool(named or sums))
                 add((i, own) for i, own in areas if not places.is_own_code(own.label, _labels_of(labels, i)))
             add(iter(sums))
+            if len(labels) > 1:
+                add(without_country(list(filter(_is_worded, labels))))
             for column in labels:
                 add(by_codes(column))
             wholes = {i for i, own in found.items() if own.sign in ("group", "country", "area", "subtotal")}

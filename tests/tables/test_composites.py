@@ -170,3 +170,22 @@ def test_a_pair_of_ideals_under_three_alternatives(refusal):
         "Name,Outlay,Days,Safety\nElm,1000,45,95\nFir,1200,30,99\nOak,900,60,85\nParas,900,30,99\nHuonoin,1200,60,85\n"
     )
     assert refusal(rows).choices == ("Paras", "Huonoin")
+
+
+def test_a_column_in_another_unit(refusal):
+    table = pd.DataFrame(np.random.default_rng(3).integers(0, 60, (40, 4)), columns=["Fat", "Salt", "Sugar", "Iron"])
+    table["Fat (% of a day)"] = (table["Fat"] / 2.65).round()
+    table["Iron (added)"] = table["Iron"].to_numpy()[::-1]
+    assert refusal(table).choices == ("Fat (% of a day)",)
+
+
+def test_shares_of_the_columns_totals(refusal):
+    table = pd.DataFrame(np.random.default_rng(3).integers(200, 3000, (17, 3)), columns=["Beds", "Nurses", "Vans"])
+    table["Part"] = (100 * table["Beds"] / table["Beds"].sum()).round(1)
+    assert refusal(table).choices == ("Part",)
+
+
+def test_years_beside_their_quarters(refusal):
+    names = [name for year in (2020, 2021) for name in (*(f"{year} Q{k}" for k in "1234"), f"{year} annual")]
+    table = pd.DataFrame(np.random.default_rng(3).normal(50, 9, (30, 10)).round(1), columns=names)
+    assert refusal(table).choices == ("2020 annual", "2021 annual")

@@ -103,7 +103,12 @@ def test_regions_in_a_panel_that_name_no_country(read, refusal):
 def test_places_in_the_header(read, refusal):
     countries = ["Germany", "France", *(name for *_, name in COUNTRIES[:12])]
     regions = [f"{name}-TR{k}" for k, name in enumerate(STATES[:12])]
-    for header, labels in ((countries, range(2015, 2021)), (regions, ["Births", "Deaths", "Moves"])):
+    states = sorted(own.code[3:] for own in pycountry.subdivisions.get(country_code="BR"))
+    for header, labels in (
+        (countries, range(2015, 2021)),
+        (states, range(2015, 2021)),
+        (regions, ["Births", "Deaths", "Moves"]),
+    ):
         values = np.random.default_rng(2).normal(50, 9, (len(labels), len(header))).round(1)
         assert refusal(pd.DataFrame(values, labels, header).to_csv()).option == "transpose"
     series = pd.DataFrame(np.random.default_rng(2).normal(50, 9, (40, 14)).round(1), range(1980, 2020), countries)

@@ -157,3 +157,18 @@ def test_text_that_does_not_fit_the_declared_encoding(read, refusal, tmp_path):
     (tmp_path / "t.sav").write_bytes((tmp_path / "t.sav").read_bytes().replace(b"Malmx", b"M\xe4lmo"))
     assert refusal(tmp_path / "t.sav").option == "encoding"
     assert len(read(tmp_path / "t.sav", encoding="cp1252").rows) == 6
+
+
+def test_many_items_with_names_of_their_own_beside_batteries(refusal):
+    rng = np.random.default_rng(4)
+    names = [f"Grid{k // 6}_{k % 6}" for k in range(48)] + [f"Face {letter}" for letter in "abcdefghijklmnopqr"]
+    table = pd.DataFrame(rng.integers(1, 6, (40, len(names))), columns=names)
+    facts = {"Age": rng.integers(18, 70, 40), "Hours": rng.integers(0, 60, 40), "Miles": rng.integers(0, 90, 40)}
+    assert refusal(table.assign(**facts)).choices == tuple(facts)
+
+
+def test_yes_and_no_are_proposed_beside_another_scale(refusal):
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame(rng.choice(["lower", "equal", "higher"], (15, 4)), columns=list("abcd"))
+    table[["e", "f"]] = rng.choice(["no", "yes"], (15, 2))
+    assert '--levels "no,yes"' in refusal(table).message()

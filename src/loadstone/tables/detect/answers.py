@@ -168,7 +168,7 @@ def further_scales(columns: Mapping[int, Sequence[Any]], taken: Sequence[int]) -
         columns = {j: cells for j, cells in columns.items() if j not in taken}
         taken, answers = items_in_words(columns)
         graded = len(taken) >= FEWEST_ITEMS and len(answers) >= FEWEST_GRADES
-        if graded or (len(taken) > 1 and len(order_of(answers)) > 2):
+        if graded or (len(taken) > 1 and len(order_of(answers)) > 1):
             scales.append(answers)
     return scales
 

@@ -58,7 +58,7 @@ _SEX = re.compile(
     r"(?i)(what is|indicate|select) your (gender|sex)\b|^(gender|sex|sexo|sexe|género|geschlecht|пол|spol)\W*$"
     r"|cinsiyetiniz|ваш пол|(do you|^i) (\w+ )?(consent|agree to (participate|take part))"
 )
-FEW_CHOICES = 4
+FEW_CHOICES, MOST_FACTS = 4, 15
 _UNSPACED = re.compile("年龄|性别|收入|学历|教育程度")
 _ITEM_NUMBER = re.compile(r"\d+[a-zA-Z\]]?$")
 _SECTION = re.compile(r"([^_]+)_.*\D$|(Q\d+\.)\d+$")
@@ -158,13 +158,17 @@ def _outside_batteries(names: Sequence[str], words: Sequence[set[str]], values: 
     return single if rated and len(own) >= FEWEST_SCALES and max(own) - min(own) > FEWEST_SCALES else []
 
 
-def _beside_batteries(names: Sequence[str], words: Sequence[set[str]], doubted: bool) -> list[int]:
+def _beside_batteries(names: Sequence[str], words: Sequence[set[str]], values: Floats, doubted: bool) -> list[int]:
     """The single columns of a table that is mostly batteries, if some are `doubted` or give an age or a sex.
 
     The others may then be facts of the same kind, though they are coded like the items.
     """
     families = Counter(_ITEM_NUMBER.sub("#", name) for name in names)
     single = [k for k, name in enumerate(names) if families[_ITEM_NUMBER.sub("#", name)] < 2]
+    tops = np.fmax.reduce(values).tolist()
+    # Very many on one scale are items with names of their own.
+    top = max((top for top, times in Counter(tops[k] for k in single).items() if times >= MOST_FACTS), default=0)
+    single = [k for k in single if not 2 < tops[k] <= top]
     unknown = [k for k in single if not words[k] & (PERSONAL | _STANDING)]
     personal = doubted or any(words[k] & PERSONAL for k in single)
     return single if personal and unknown and len(names) - len(single) >= max(FEWEST_ITEMS, 2 * len(single)) else []
@@ -211,7 +215,7 @@ def background(
         if len(values) >= FEWEST_RESPONDENTS:
             values = _without_nines(values)
             found = _off_scale(words, values, exported)
-            single = _beside_batteries(texts, words, found.doubted) if found.columns else []
+            single = _beside_batteries(texts, words, values, found.doubted) if found.columns else []
             if single := single + _outside_batteries(texts, words, values):
                 found = found._replace(columns=[*found.columns, *single], doubted=True)
     if not exported and any(_are_names(head(j, FEWEST_RESPONDENTS)[:FEWEST_RESPONDENTS]) for j in keys):
@@ -229,7 +233,8 @@ def about_respondents(
     if not asking or not FEWEST_ITEMS < len(columns) <= MOST_COLUMNS:
         return []
     answers = {j: own for j in columns if (own := set(numbers_among(head(j, JUDGED_ANSWERS))))}
-    usual, times = Counter(map(max, answers.values())).most_common(1)[0] if answers else (0, 0)
+    tops = Counter(max(own) for own in answers.values() if len(own) > 2)
+    usual, times = tops.most_common(1)[0] if tops else (0, 0)
     ages = [j for j, own in answers.items() if j in asking and min(own) > TOP_OF_SCALE and max(own) != usual]
     few = [
         j for j, own in answers.items() if j in asking and len(own) <= FEW_CHOICES < usual and _SEX.search(titles[j])

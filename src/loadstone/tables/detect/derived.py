@@ -32,6 +32,7 @@ FEWEST_LOGGED, LOG_SLACK = 5, 0.0051
 """A logarithm has so many clearly different values, and rounding takes none further than this from the exact one."""
 FEWEST_BINNED, FEWEST_CLASSES, FEWEST_IN_CLASS = 30, 3, 5
 """Classes of another column show in so many rows, if so many of them each have so many members."""
+WHOLES = (1, 2, 100, 200)
 FAR_CLOSER = 3
 MOST_PAIRS = 100
 LONGEST_RUN, PROBED_ROWS, CLEAR_SPREAD = 24, 3, 8
@@ -300,6 +301,22 @@ def _copies(block: Floats, shared: Floats) -> list[int]:
         if rescaled or turned:
             found[copy] = source
     return list(found) if len(set(found.values())) > 1 else []
+
+
+def shares_of_totals(values: Floats) -> list[int]:
+    """The columns that give each row's share of another's total, which may have a row among them."""
+    block = np.nan_to_num(values)
+    sums = block.sum(axis=0)
+    fractions = (block.min(axis=0) >= 0) & (block % 1).any(axis=0)
+    whole = np.flatnonzero((np.abs(sums[:, None] / WHOLES - 1) < SLIGHT / 2).any(axis=1) & fractions)
+    if len(block) < FEWEST_COPIED or not len(whole):
+        return []
+    slack, found = 0.51 * last_digits(block), []
+    for k in (k for k in whole.tolist() if len(set(block[:, k].tolist())) >= FEWEST_COPIED):
+        gaps = np.abs(block * (sums[k] / sums) - block[:, [k]]).max(axis=0)
+        near = gaps <= min(2 * slack[k], SLIGHT * np.ptp(block[:, k]))
+        found += [k] if (near & (sums > 2 * sums[k])).any() else []
+    return found
 
 
 def binned(values: Floats) -> list[int]:

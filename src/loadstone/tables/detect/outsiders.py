@@ -164,7 +164,7 @@ def outsiders(
     with np.errstate(all="ignore"):
         for values in readings([head(j, rows)[:rows] for j in columns]):
             add(results.by_cells(texts, words, values, keys.values()))
-            doubt("copy", derived.logarithms(values))
+            doubt("copy", derived.logarithms(values) + derived.shares_of_totals(values))
             doubt("score", derived.lags(values, [k for k, own in enumerate(words) if "lag" in own]))
             add(results.blended(words, values, [k for k in range(len(columns)) if k not in found]))
         if len(values) >= FEWEST_ROWS:

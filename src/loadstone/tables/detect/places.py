@@ -7,6 +7,7 @@ a quick search has found something.
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
@@ -26,6 +27,8 @@ LARGE = 0.9
 """A group's amounts exceed those of this share of the countries."""
 HEADER_OF_COUNTRIES = 10
 """So many countries in a header are the alternatives, unless the rows are periods."""
+FEWEST_STATES = 15
+"""So many pairs of capitals in a header may be the codes of a country's states."""
 MOST_NATIONS = 4
 """So many rows may name the country, or most of it, as England and the United Kingdom do."""
 
@@ -247,11 +250,16 @@ def heads_countries(names: Sequence[str]) -> bool:
 
 
 def heads_regions(names: Sequence[str]) -> bool:
-    """Whether a header lists the regions of a country: with their NUTS codes, or as provinces beside its name."""
+    """Whether a header lists the regions of a country: by their codes, or as provinces beside its name."""
     if len(names) < HEADER_OF_COUNTRIES:
         return False
     if 2 * len(coded := [found[1] for name in names if (found := _WITH_NUTS.search(name))]) > len(names):
         return len(set(coded)) == 1
+    if len(codes := {name for name in names if re.fullmatch("[A-Z]{2}", name)}) >= FEWEST_STATES:
+        import pycountry
+
+        own = Counter(area.country_code for area in pycountry.subdivisions if area.code[3:] in codes)
+        return max(own.values(), default=0) >= len(names) - 2
     return any(fold(name) in _WHOLES for name in names) and 2 * sum(bare(n) in provinces() for n in names) > len(names)
 
 

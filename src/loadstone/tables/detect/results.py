@@ -53,12 +53,14 @@ _DISTANCE = re.compile(r"(?i)[sd]_?i?_?[\^ ]?\(?([-+−*⁺⁻]|plus|minus|best|
 FINE_DECIMALS = 3
 """A computed score keeps at least so many decimals."""
 _OUTLINE = re.compile(r"(\d\d?(?:\.\d\d?)*[a-z]?)[.):]?[ _]+[^\W\d].*[^?]$")
+_QUARTER = re.compile(r"(?i)\d{4}\W?Q[1-4]\b|\bQ[1-4]\W?\d{4}|quarter|квартал|kvartal|quartal|trimestre|çeyrek")
+_WHOLE_YEAR = re.compile(r"(?i)(^\d{4}|\b(year|annual|год|godina|jahr|año|anual|année|yıllık))$")
 _SAVED_BY_SPSS = re.compile(r"(Z?PRE?|[ZS]?RES?|MAH|COO|LEV|FAC\d+)_\d")
 _CLUSTER = re.compile(r"CLU\d+_\d|QCL_\d|TSC_\d+")
 _COMPONENT = re.compile(r"(PCA?|Dim\.|Comp\.|Prin)_?\d")
 _MARGIN = re.compile(
     r"(?i)standard.error|std\.?.?err|whisker|margin.of.error|(lower|upper).(ci|bound|confidence)\b|\bci.(low|upp|high)"
-    r"|\bci\d*_?[lu]b|\bnum(ber.of.)?(src|sources)$"
+    r"|\bci\d*_?[lu]b|\bnum(ber.of.)?(src|sources)$|^sources( \d{4})?$"
 )
 _SAMPLE = re.compile(
     r"(?i)sample[ _.]?(size|n\b)|unweighted[ _](n|base|count|cases|sample)\b"
@@ -169,6 +171,12 @@ def _beside_years(names: Sequence[str], words: Sequence[set[str]]) -> Doubts:
             yield k, Doubt("score")
 
 
+def _beside_quarters(names: Sequence[str]) -> list[int]:
+    """The columns for whole years in a table of their quarters."""
+    others = [k for k, name in enumerate(names) if not _QUARTER.search(name)]
+    return [k for k in others if _WHOLE_YEAR.search(names[k])] if 3 * len(others) < len(names) else []
+
+
 def _outline_heads(names: Sequence[str]) -> list[int]:
     """The columns whose number heads those of others, as 1.2 does 1.2.1 and 1.2.2, if several do."""
     numbers = {
@@ -196,7 +204,7 @@ def by_name(names: Sequence[str], words: Sequence[set[str]]) -> Doubts:
         overall += [k for k, statistic in plain.items() if statistic in ("sum", "mean")]
     yield from ((k, Doubt("score")) for k in overall if len(names) > derived.FEWEST_WEIGHTED)
     yield from _beside_years(names, words)
-    yield from ((k, Doubt("score")) for k in _outline_heads(names))
+    yield from ((k, Doubt("score")) for k in _outline_heads(names) + _beside_quarters(names))
 
 
 def _bounds(names: Sequence[str], values: Floats) -> Doubts:
@@ -282,6 +290,16 @@ def _renamed(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> 
     ]
 
 
+def _in_other_units(names: Sequence[str], values: Floats, rest: Sequence[int]) -> Iterator[int]:
+    """The columns that have another's name and a unit in brackets, and agree with it but for rounding."""
+    plain = {names[k]: k for k in rest}
+    for k in rest:
+        if (source := plain.get(names[k].partition(" (")[0], k)) != k and not _is_trend(values[:, source]):
+            pair = values[np.isfinite(values[:, k] + values[:, source])][:, [k, source]]
+            if len(pair) >= derived.FEWEST_ANSWERS and np.atleast_2d(np.corrcoef(pair.T))[0, 1] > derived.NEAR_TWIN:
+                yield k
+
+
 def _curved_indices(words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> Iterator[int]:
     """The one column called an index among a few, if they explain it well, with skewed amounts as logarithms."""
     if (
@@ -297,6 +315,9 @@ def _curved_indices(words: Sequence[set[str]], values: Floats, rest: Sequence[in
 
 def nested(names: Sequence[str], words: Sequence[set[str]], values: Floats, rest: Sequence[int]) -> Doubts:
     """Among the columns in `rest`, classes that were cut from another, and composites at any depth."""
+    converted = list(_in_other_units(names, values, rest))
+    yield from ((k, Doubt("copy")) for k in converted)
+    rest = [k for k in rest if k not in converted]
     classes = [rest[at] for at in derived.binned(values[:, rest])]
     yield from ((k, Doubt("copy")) for k in classes + _renamed(words, values, rest))
     rest = [k for k in rest if k not in classes]

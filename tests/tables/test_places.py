@@ -113,3 +113,8 @@ def test_places_in_the_header(read, refusal):
         assert refusal(pd.DataFrame(values, labels, header).to_csv()).option == "transpose"
     series = pd.DataFrame(np.random.default_rng(2).normal(50, 9, (40, 14)).round(1), range(1980, 2020), countries)
     assert read(series.to_csv(index_label="Year")).columns == countries
+
+
+def test_coded_groups_in_a_streamed_panel(read_streamed):
+    names = [f"{code}: {name}" for code, _, name in COUNTRIES + GROUPS] * 70
+    assert len(read_streamed(table_of(names).to_csv(), block=200_000).rows) == 70 * len(COUNTRIES)

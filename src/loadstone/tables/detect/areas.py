@@ -33,21 +33,23 @@ def by_names(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tupl
             yield 0, Verdict("country", False, first)
         return
     yield from (written := list(_by_plain_names(values, column, head, summed)))
-    if plain_names(names := [name for name in distinct if name and isinstance(name, str)]):
-        texts, judged = label_texts(column), dict(written)
-        for plain in plain_names(names if len(column) <= HEAD_ROWS else dict.fromkeys(filter(None, texts))):
-            own = np.array([plain.get(text, text) for text in texts], dtype=object)
+    if plain_names([name for name in distinct if name and isinstance(name, str)]):
+        judged = dict(written)
+        for plain in plain_names([name for name in _distinct(column) if name and isinstance(name, str)]):
+            own = _renamed(column, plain)
             found = (
-                new for new in _by_plain_names(values, own, own[:HEAD_ROWS].tolist(), summed) if new[0] not in judged
+                new for new in _by_plain_names(values, own, _cells(own[:HEAD_ROWS]), summed) if new[0] not in judged
             )
-            yield from ((i, verdict._replace(label=verdict.label and texts[i])) for i, verdict in found)
+            if verdicts := list(found):
+                texts = label_texts(column)
+                yield from ((i, verdict._replace(label=verdict.label and texts[i])) for i, verdict in verdicts)
 
 
 def _by_plain_names(
     values: Matrix, column: LabelColumn, head: list[Any], summed: bool
 ) -> Iterator[tuple[int, Verdict]]:
     texts, short = texts_of(head), len(column) <= HEAD_ROWS
-    distinct = dict.fromkeys(texts if short else _cells(column))
+    distinct = dict.fromkeys(texts) if short else _distinct(column)
     names = [name for name in distinct if name and isinstance(name, str)]
     groups, sure = places.groups_among(names) if len(names) <= MOST_NAMES else (set(), False)
     if groups and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
@@ -88,7 +90,7 @@ def without_country(labels: Sequence[LabelColumn]) -> Iterator[tuple[int, Verdic
     """The few rows of a panel that are blank in its one column of countries, as those of regions may be."""
     heads = [set(_cells(column[:HEAD_ROWS])) for column in labels]
     cells = [
-        set(_cells(column)) if FEWEST_CODED < len(own) <= MOST_NAMES else ()
+        _distinct(column) if FEWEST_CODED < len(own) <= MOST_NAMES else ()
         for column, own in zip(labels, heads, strict=True)
     ]
     names = [set(map(text_of, own)) for own in cells]
@@ -114,6 +116,17 @@ def _are_answers(texts: Sequence[str]) -> bool:
 def _cells(column: LabelColumn) -> list[Any]:
     cells: list[Any] = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
     return cells
+
+
+def _distinct(column: LabelColumn) -> list[Any]:
+    """The different cells of a column, as they first appear."""
+    return list(dict.fromkeys(_cells(column if isinstance(column, np.ndarray) else column.unique(maintain_order=True))))
+
+
+def _renamed(column: LabelColumn, names: dict[str, str]) -> LabelColumn:
+    if isinstance(column, np.ndarray):
+        return np.array([names.get(cell, cell) for cell in _cells(column)], dtype=object)
+    return column.cast(str).replace(names)
 
 
 def _areas(values: Matrix, column: LabelColumn, names: Sequence[str], summed: bool) -> Iterator[tuple[int, Verdict]]:

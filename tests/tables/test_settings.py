@@ -41,4 +41,7 @@ def test_the_initials_of_benefit_and_cost(initials, first):
 
 
 def test_a_wide_table_of_nothing_but_a_total(refusal):
-    assert refusal(pd.DataFrame([np.arange(80) + 0.5], ["Jobless, total"]).add_prefix("Month ").to_csv()).code
+    assert (
+        refusal(pd.DataFrame([np.arange(80) + 0.5], ["Jobless, total"]).add_prefix("Month ").to_csv()).code
+        == "summary-row"
+    )

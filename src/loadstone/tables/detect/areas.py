@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -33,24 +33,28 @@ def by_names(values: Matrix, column: LabelColumn, summed: bool) -> Iterator[tupl
             yield 0, Verdict("country", False, first)
         return
     yield from (written := list(_by_plain_names(values, column, head, summed)))
-    if plain_names([name for name in distinct if name and isinstance(name, str)]):
-        judged = dict(written)
-        for plain in plain_names([name for name in _distinct(column) if name and isinstance(name, str)]):
-            own = _renamed(column, plain)
-            found = (
-                new for new in _by_plain_names(values, own, _cells(own[:HEAD_ROWS]), summed) if new[0] not in judged
-            )
-            if verdicts := list(found):
-                texts = label_texts(column)
-                yield from ((i, verdict._replace(label=verdict.label and texts[i])) for i, verdict in verdicts)
+    spellings = plain_names(_texts_among(distinct))
+    if spellings and len(column) > HEAD_ROWS:
+        spellings = plain_names(_texts_among(_distinct(column)))
+    judged = dict(written)
+    for plain in spellings:
+        own = _renamed(column, plain)
+        if found := [
+            new for new in _by_plain_names(values, own, _cells(own[:HEAD_ROWS]), summed) if new[0] not in judged
+        ]:
+            texts = label_texts(column)
+            yield from ((i, verdict._replace(label=verdict.label and texts[i])) for i, verdict in found)
+
+
+def _texts_among(cells: Iterable[Any]) -> list[str]:
+    return [cell for cell in cells if cell and isinstance(cell, str)]
 
 
 def _by_plain_names(
     values: Matrix, column: LabelColumn, head: list[Any], summed: bool
 ) -> Iterator[tuple[int, Verdict]]:
     texts, short = texts_of(head), len(column) <= HEAD_ROWS
-    distinct = dict.fromkeys(texts) if short else _distinct(column)
-    names = [name for name in distinct if name and isinstance(name, str)]
+    names = _texts_among(dict.fromkeys(texts) if short else _distinct(column))
     groups, sure = places.groups_among(names) if len(names) <= MOST_NAMES else (set(), False)
     if groups and len(names) < len(column) and _are_answers(texts if short else label_texts(column)):
         return

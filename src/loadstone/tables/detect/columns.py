@@ -222,9 +222,9 @@ class ColumnEvidence:
             rest = {j: names[j] for j in self.numbers if j not in doubts or j in ranks}
             ranks = set()
             found, beside = outsiders(rest, keys, numbered), background(rest, keys, names, numbered)
+            unlike = [j for j in beside.columns if not self.answers.get(j, Style()).levels]
             if beside.doubted or not all(own.sure for own in (doubts | found).values()):
                 ticks = (j for j in beside.ticks if j not in self.answers)
-                unlike = (j for j in beside.columns if not self.answers.get(j, Style()).levels)
                 found = dict.fromkeys((*unlike, *ticks), Doubt("background")) | found
             if not (found := {j: own for j, own in found.items() if j not in self.meant}):
                 break
@@ -236,8 +236,8 @@ class ColumnEvidence:
             self.results = sorted(doubts)
             self.reading.findings.append(left_out_results(reasons))
         self.reading.findings += named_results(list(rest.values()))
-        if others := [names[j] for j in beside.columns if not self.answers.get(j, Style()).levels]:
-            self.reading.findings.append(beside_items(others))
+        if unlike:
+            self.reading.findings.append(beside_items([names[j] for j in unlike]))
 
     def is_worded(self, j: int) -> bool:
         """Whether a column has a name of its own over text."""

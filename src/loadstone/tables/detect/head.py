@@ -138,7 +138,7 @@ class Head:
         leading = [j for j in self.textual if j < self.numeric[0]] if self.numeric else []
         alone = [j for j, kind in enumerate(self.kinds[i]) if kind is not BLANK] == leading
         timed = all(vocabulary.name_kind(text) == "year" for text in self.labels(header)[: len(leading)])
-        return alone and timed and not self.numbers(i) and any(map(is_year, self.numbers(header)))
+        return alone and timed and any(map(is_year, self.numbers(header)))
 
     def is_labelled(self, i: int) -> bool:
         return any(text.strip("-–—") for text in self.labels(i))

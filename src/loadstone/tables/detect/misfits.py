@@ -12,6 +12,7 @@ import numpy as np
 from loadstone.numerics.arrays import Floats, Ints, Mask
 from loadstone.tables.detect import vocabulary
 from loadstone.tables.detect.cells import YEARS
+from loadstone.tables.detect.keys import TOP_GRADE
 
 Misfit = Literal["directions", "years", "weights", "apart"]
 """A row that is "apart" is unlike the others, but nothing settles what it is."""
@@ -32,8 +33,8 @@ LATEST_YEARS = 15
 """The latest years of some indicators lie within so many."""
 FEWEST_PATTERNED, OFF_SCALE = 4, 3
 """A pattern shows in so many cells. A cell is off its column's scale if it is so many times beyond its range."""
-TOP_GRADE = 10
 SIZES_APART = 5
+"""Rows of whole numbers whose sums lie so many times apart are counts."""
 MOSTLY_FRACTIONS = 0.7
 WEIGHT_SLACK = 0.011
 """Weights that were rounded add up to their whole within this share."""
@@ -129,8 +130,11 @@ def _is_setting(row: Floats, others: Floats, whole: bool) -> bool:
 
 def _is_patterned(row: list[float]) -> bool:
     """Whether a row counts, repeats one number, holds only grades, or holds signed shares of 1."""
-    if len(row) < FEWEST_PATTERNED or abs(sum(sizes := list(map(abs, row))) - 1) <= WEIGHT_SLACK:
-        return len(row) >= FEWEST_PATTERNED
+    if len(row) < FEWEST_PATTERNED:
+        return False
+    sizes = list(map(abs, row))
+    if abs(sum(sizes) - 1) <= WEIGHT_SLACK:
+        return True
     counts = {b - a for a, b in pairwise(sizes)} in ({0}, {1})
     return all(size % 1 == 0 and (counts or size <= TOP_GRADE) for size in sizes) and min(sizes) > 0
 
@@ -198,12 +202,13 @@ def misfits(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> dict
     signs, years, whole, grades = (kind & (among.sum() <= MOST_ALIKE) for kind, among in zip(kinds, usual, strict=True))
     rare = np.array(usual) & (np.sum(usual, axis=1, keepdims=True) <= MOST_ALIKE)
     others = sample[~rare.any(axis=0)]
+    any_signs, _, _, any_grades = kinds  # however many rows are like them
     found: dict[int, Misfit | None] = {}
-    for i in np.flatnonzero(kinds[0] | years | whole | grades).tolist():
+    for i in np.flatnonzero(any_signs | years | whole | grades).tolist():
         row, name = ends[i], name_of(i)
         several = np.isfinite(row).sum() > 2
         outermost = several and i in (0, len(ends) - 1)
-        if kinds[0][i] and vocabulary.heads_directions(name):
+        if any_signs[i] and vocabulary.heads_directions(name):
             found[i] = "directions"
         elif len(others) < FEWEST_OTHERS:
             continue
@@ -216,7 +221,7 @@ def misfits(ends: Floats, sample: Floats, name_of: Callable[[int], str]) -> dict
                 found[i] = "apart"
         elif _is_numbered_like(name, name_of(i - 1 if i > 1 else min(i + 1, len(ends) - 1))):
             continue
-        elif whole[i] and np.nansum(row) < 2 and not kinds[3][i] and _are_weights(row, others, several):
+        elif whole[i] and np.nansum(row) < 2 and not any_grades[i] and _are_weights(row, others, several):
             found[i] = "weights"
         elif outermost and (
             (grades[i] and (row.all() or np.nanmax(row) == 1) and _is_tiny(row, others))

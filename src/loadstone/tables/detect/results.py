@@ -153,8 +153,8 @@ def _ranked_scores(words: Sequence[set[str]], values: Floats, ranked: bool) -> D
         results.update(j for j in followed if j in scores)
     yield from ((j, Doubt("score")) for j in unnamed)
     if len(results) <= MOST_SCORES:  # else each indicator is called a score, and has its rank
-        plain = len(results) == 1 or len(ranks) <= MOST_SCORES
-        yield from ((j, Doubt("score", plain and _is_explained(values, j, ranks))) for j in sorted(results))
+        singled = len(results) == 1 or len(ranks) <= MOST_SCORES
+        yield from ((j, Doubt("score", singled and _is_explained(values, j, ranks))) for j in sorted(results))
     for j in scores if len(words) > derived.FEWEST_WEIGHTED else ():
         plain = words[j] <= SCORES | {"final"}
         if (ranked or plain) and _follows(values[:, j], np.arange(len(values), dtype=np.float64)):

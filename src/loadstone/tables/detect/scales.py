@@ -76,8 +76,8 @@ _STRENGTHS = {
     word: strength
     for strength, words in {
         4.0: """extremely completely totally fully strongly strong totalmente completamente plenamente voll völlig
-            vollständig vollkommen
-            extremadamente äußerst kesinlikle tamamen potpuno zdecydowanie полностью совершенно абсолютно 完全""",
+            vollständig vollkommen extremadamente äußerst kesinlikle tamamen potpuno zdecydowanie
+            полностью совершенно абсолютно 完全""",
         3.0: "very highly much muy muito très sehr çok veoma vrlo bardzo sangat очень 非常 很",
         1.5: "moderately fairly quite mostly bastante moderadamente mäßig ziemlich cukup oldukça uglavnom 比较",
         1.0: "somewhat rather partly partially algo parcialmente plutôt eher kısmen donekle raczej agak скорее 有点",
@@ -115,7 +115,7 @@ def _opposed(texts: Sequence[str]) -> set[str]:
     """The bare answers that say the opposite of others. "Very disruptive" does not, beside "Not disruptive"."""
     words = {word for text in texts for word in text.split()}
     found = {text for text in texts if _NEGATIVE_FORM.search(text)}
-    if len(found) == len(texts) and any(_DENIAL.search(text) or _degree(text, False) < 0 for text in texts):
+    if len(found) == len(texts) and any(_degree(text, opposed=False) < 0 for text in texts):
         found = set()
     negated = {word for word in words if word[:2] in _NEGATING and word[2:] in words}
     negated |= {word for word in words if _ANTONYMS.get(word) in words}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Sequence
 
 NEARLY_ALL = 0.8
 """A way of writing is the column's own if this share of its different labels follow it."""
@@ -27,13 +27,12 @@ def without_footnote(label: str) -> str:
     return _FOOTNOTE.sub("", label)
 
 
-def plain_names(labels: Collection[str]) -> list[dict[str, str]]:
+def plain_names(labels: Sequence[str]) -> list[dict[str, str]]:
     """Some different labels with their plain names. If they join two things, there is a mapping for each of those.
 
     It is empty for labels that are plain as they stand.
     """
-    probes = [label for label, _ in zip(labels, range(PROBED), strict=False)]
-    for form in (form for form in _JOINED if any(map(form.fullmatch, probes))):
+    for form in (form for form in _JOINED if any(map(form.fullmatch, labels[:PROBED]))):
         parts = {label: found for label in labels if (found := form.fullmatch(label))}
         if len(parts) >= NEARLY_ALL * len(labels):
             sides = ({label: without_footnote(found[k]) for label, found in parts.items()} for k in (1, 2))

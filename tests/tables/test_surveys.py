@@ -96,6 +96,8 @@ def test_numbers_that_contradict_their_answers(read, refusal):
     assert refusal(table).choices == (",".join(mixed), "none")
     assert np.array_equal(read(table, levels=[",".join(mixed)]).values, steps + 1)
     assert read(table, levels=["none"]).values.max() == 8
+    assert refusal(table, criteria=["a", "c"]).choices == (",".join(mixed), "none")
+    assert np.array_equal(read(table, criteria=["a", "c"], levels=[",".join(mixed)]).values, steps[:, [0, 2]] + 1)
 
 
 def test_labels_that_repeat_their_codes_are_no_amounts(read, tmp_path):

@@ -108,9 +108,11 @@ def misnumbered(cells: Sequence[Any]) -> list[str]:
     return [] if sorted(steps) in (steps, steps[::-1]) else order
 
 
-def refuse_misnumbered(columns: Mapping[int, Sequence[Any]], names: Sequence[str]) -> None:
-    """Ask for levels where the numbers of some answers contradict their words."""
-    if found := {j: own for j, cells in columns.items() if (own := misnumbered(cells))}:
+def refuse_misnumbered(columns: Mapping[int, Sequence[Any]], names: Sequence[str], levels: Sequence[str]) -> None:
+    """Ask for levels where the numbers of some answers contradict their words, and the given `levels` do not apply."""
+    if found := {
+        j: own for j, cells in columns.items() if (own := misnumbered(cells)) and not levels_of(cells, levels)
+    }:
         order = _as_list(max(found.values(), key=len))
         text = say(
             "In {names}, the numbers of the answers do not follow their words. To number them afresh from 1, give "

@@ -99,9 +99,8 @@ def choose_roles(
     roles |= dict.fromkeys(extras, "extra") | dict.fromkeys(labels, "label")
     _enter_roles(names, dict.fromkeys(criteria, "criterion") | roles, reading)
     if not (options.applying or is_none(options.levels)):
-        refuse_misnumbered(
-            {j: sample(j) for j in criteria if j in survey.answers and survey.answers[j].numbered}, names
-        )
+        written = (j for j in criteria if j in survey.answers or (choosing and j not in header.typed))
+        refuse_misnumbered({j: sample(j) for j in written}, names, options.levels)
     unlevelled: list[int] = []
     if not choosing:
         if not options.transpose:
